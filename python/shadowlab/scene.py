@@ -1,0 +1,106 @@
+"""A scene: meshes, one camera and lights."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from . import _checks
+from ._checks import Floats
+from ._frozen import Frozen
+from .camera import BaseCamera, framing
+from .lights import DirectionalLight, Light
+from .mesh import Mesh, check_triangle_count
+
+DEFAULT_SUN_DIRECTION = (0.5, -0.8, -0.2)
+
+
+class Geometry:
+    """A scene's meshes and what is derived from them alone, shared by `Scene.replace`."""
+
+    def __init__(self, meshes: tuple[Mesh, ...]) -> None:
+        if not meshes:
+            raise ValueError("the scene is empty: it needs at least one mesh")
+        self.meshes = meshes
+        self.triangle_count = sum(len(mesh.faces) for mesh in meshes)
+        check_triangle_count(self.triangle_count)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        corners = []
+        for mesh in self.meshes:
+            used = np.zeros(len(mesh.vertices), dtype=bool)
+            used[mesh.faces] = True
+            columns = np.ascontiguousarray(mesh.vertices[used].T)
+            corners += [columns.min(axis=1), columns.max(axis=1)]
+        return _checks.read_only(np.array([np.min(corners, axis=0), np.max(corners, axis=0)]))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[tuple[Mesh, ...]]]:
+        return type(self), (self.meshes,)
+
+
+class Scene(Frozen):
+    """Meshes, a camera and lights. A scene is immutable and can be pickled.
+
+    Args:
+        meshes: One or many `Mesh` objects, trimesh meshes or trimesh scenes.
+        camera: Without one, a camera frames the meshes.
+        lights: One light or many. Without any, there is one sun.
+    """
+
+    camera: BaseCamera
+    lights: tuple[Light, ...]
+    _geometry: Geometry
+
+    def __init__(
+        self,
+        meshes: Any,
+        camera: BaseCamera | None = None,
+        lights: Light | Iterable[Light] | None = None,
+    ) -> None:
+        geometry = meshes if isinstance(meshes, Geometry) else Geometry(_as_meshes(meshes))
+        if camera is None:
+            camera = framing(geometry.bounds)
+        if not isinstance(camera, BaseCamera):
+            raise TypeError(f"camera must be a Camera or an OrthographicCamera, not {camera!r}")
+        if lights is None:
+            lights = DirectionalLight(DEFAULT_SUN_DIRECTION)
+        lights = tuple(lights) if isinstance(lights, Iterable) else (lights,)
+        if not lights:
+            raise ValueError("lights is empty: give at least one, or leave it out for a sun")
+        for light in lights:
+            if not isinstance(light, Light):
+                raise TypeError(f"lights must hold lights, not {light!r}")
+            light.caster_mask(len(geometry.meshes))
+        self._set(_geometry=geometry, camera=camera, lights=lights)
+
+    @property
+    def meshes(self) -> tuple[Mesh, ...]:
+        """The meshes, in the order given."""
+        return self._geometry.meshes
+
+    @property
+    def triangle_count(self) -> int:
+        """The number of triangles, degenerate ones included."""
+        return self._geometry.triangle_count
+
+    @property
+    def bounds(self) -> Floats:
+        """(2, 3): the lowest and the highest corner of the triangles' bounding box."""
+        return self._geometry.bounds
+
+    def _arguments(self) -> dict[str, Any]:
+        return {"meshes": self._geometry, "camera": self.camera, "lights": self.lights}
+
+    def __repr__(self) -> str:
+        lights = ", ".join(type(light).__name__ for light in self.lights)
+        return f"<Scene: {self.triangle_count:,} triangles in {len(self.meshes)} meshes; {lights}>"
+
+
+def _as_meshes(meshes: Any) -> tuple[Mesh, ...]:
+    result = tuple(meshes) if isinstance(meshes, Iterable) else (meshes,)
+    for mesh in result:
+        if not isinstance(mesh, Mesh):
+            raise TypeError(f"meshes must hold Mesh objects, not {type(mesh).__name__}")
+    return result
