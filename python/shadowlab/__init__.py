@@ -1,5 +1,6 @@
 """Measure real-time shadow techniques against ray-traced truth."""
 
+from . import scenes
 from .camera import Camera, OrthographicCamera
 from .lights import AreaLight, DirectionalLight, PointLight, SpotLight
 from .mesh import Cutout, Mesh
@@ -15,4 +16,5 @@ __all__ = [
     "PointLight",
     "Scene",
     "SpotLight",
+    "scenes",
 ]
