@@ -39,7 +39,7 @@ def thin_wall(
 
 
 def stacked_occluders(
-    size: tuple[int, int] = DEFAULT_SIZE, *, low: float = 0.9, high: float = 4.0
+    size: tuple[int, int] = DEFAULT_SIZE, *, low: float = 1.2, high: float = 4.0
 ) -> Scene:
     """Return slats at the height `high` over a plate at `low`, which provoke light bleeding.
 
@@ -48,17 +48,17 @@ def stacked_occluders(
     """
     low = _checks.number("low", low, 0.05)
     high = _checks.number("high", high, low + 0.1)
-    light = sun(30, 160)
+    light = sun(38, 160)
     # Each caster lies on the sun's ray through the origin, so that their shadows always overlap.
     rise = np.array(light.direction) / light.direction[1]
-    plate = quad(ORIGIN, (2.6, 0, 0), (0, 0, -1.5), double_sided=True)
-    slats = copies(box(ORIGIN, (0.45, 0.05, 5.5)), row(np.linspace(-1.6, 1.6, 4), 0, 0))
+    plate = quad(ORIGIN, (3.0, 0, 0), (0, 0, -1.7), double_sided=True)
+    slats = copies(box(ORIGIN, (0.45, 0.05, 6.0)), row(np.linspace(-2, 2, 5), 0, 0))
     parts = [
         _floor(),
         ("shutter", copies(plate, [low * rise], turn=-12)),
         ("terracotta", copies(slats, [high * rise], turn=-38)),
     ]
-    camera = Camera((-4.6, 7.2, 5.6), (0.5, 0.9, -1.4), fov_y=46, size=size)
+    camera = Camera((-6.2, 5.8, 4.4), (0.6, 1.2, -0.9), fov_y=48, size=size)
     return Scene(assemble(parts), camera, light)
 
 
