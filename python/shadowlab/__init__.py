@@ -3,6 +3,7 @@
 from . import scenes
 from .camera import Camera, OrthographicCamera
 from .lights import AreaLight, DirectionalLight, PointLight, SpotLight
+from .loading import load
 from .mesh import Cutout, Mesh
 from .scene import Scene
 
@@ -16,5 +17,6 @@ __all__ = [
     "PointLight",
     "Scene",
     "SpotLight",
+    "load",
     "scenes",
 ]

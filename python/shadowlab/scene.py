@@ -99,8 +99,12 @@ class Scene(Frozen):
 
 
 def _as_meshes(meshes: Any) -> tuple[Mesh, ...]:
-    result = tuple(meshes) if isinstance(meshes, Iterable) else (meshes,)
-    for mesh in result:
-        if not isinstance(mesh, Mesh):
-            raise TypeError(f"meshes must hold Mesh objects, not {type(mesh).__name__}")
-    return result
+    from .loading import cutouts, from_trimesh  # Here, because that package imports this module.
+
+    images = cutouts.AlphaImages()
+    # A list keeps every trimesh alive, so that `images` can know their textures by identity.
+    given = list(meshes) if isinstance(meshes, Iterable) else [meshes]
+    result: list[Mesh] = []
+    for item in given:
+        result += [item] if isinstance(item, Mesh) else from_trimesh.convert(item, images)
+    return tuple(result)

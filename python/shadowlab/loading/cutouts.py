@@ -1,0 +1,144 @@
+"""Turn a material's image, opacity and cutoff into a mesh's cut-out."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from .._checks import Floats, Image
+from ..mesh import MAX_ALPHA_SIDE, Cutout, Wrap
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+BLEND_CUTOFF = 0.5
+MAX_IMAGE_TEXELS = 8192**2
+MAX_FILE_TEXELS = 4 * MAX_IMAGE_TEXELS
+# Pillow knows more, but hands some to other programs.
+IMAGE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "TGA")
+
+NOTHING = Cutout([[0.0]])
+# Between its texel centres, u = 1/4 and 3/4, the bilinear sample rises from 0 to 1.
+RAMP = Cutout([[0.0, 1.0]], "clamp")
+
+log = logging.getLogger("shadowlab")
+
+
+class AlphaImage(NamedTuple):
+    """A cut-out with its lowest value, which says whether a cutoff removes anything."""
+
+    cutout: Cutout
+    lowest: float
+
+
+class AlphaImages:
+    """One file's alpha images. Each is decoded once, within a budget for them all."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, AlphaImage | None] = {}
+        self._texels = 0
+
+    def get(
+        self, key: Hashable, wrap: tuple[Wrap, Wrap], read: Callable[[], Image | None]
+    ) -> AlphaImage | None:
+        """Return the image that `key` stands for, or None if `read` finds no alpha."""
+        if (key, wrap) not in self._known:
+            alpha = read()
+            self._known[key, wrap] = (
+                None if alpha is None else AlphaImage(Cutout(alpha, wrap), float(alpha.min()))
+            )
+        return self._known[key, wrap]
+
+    def decode(self, encoded: bytes | memoryview, name: str, channel: str) -> Image | None:
+        """Return what `read_channel` finds in an image file's bytes."""
+        import PIL.Image
+
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error", PIL.Image.DecompressionBombWarning)
+                image = PIL.Image.open(io.BytesIO(encoded), formats=IMAGE_FORMATS)
+            if channel != "A" or image.has_transparency_data:
+                self._reserve(*image.size)
+            return read_channel(image, channel)
+        except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning) as error:
+            raise ValueError(
+                f"the cut-out image {name} exceeds the limit of {MAX_IMAGE_TEXELS:,} texels"
+            ) from error
+        except PIL.UnidentifiedImageError as error:
+            raise ValueError(
+                f"the cut-out image {name} is truncated, or is none of {', '.join(IMAGE_FORMATS)}"
+            ) from error
+        except (OSError, SyntaxError, ValueError) as error:
+            raise ValueError(f"the cut-out image {name} cannot be read: {error}") from error
+
+    def _reserve(self, width: int, height: int) -> None:
+        if max(width, height) > MAX_ALPHA_SIDE or width * height > MAX_IMAGE_TEXELS:
+            raise ValueError(
+                f"{width} x {height} exceeds the limit of {MAX_ALPHA_SIDE} texels a side "
+                f"and {MAX_IMAGE_TEXELS:,} in all"
+            )
+        self._texels += width * height
+        if self._texels > MAX_FILE_TEXELS:
+            raise ValueError(f"the file's cut-outs exceed the limit of {MAX_FILE_TEXELS:,} texels")
+
+
+def read_channel(image: "PIL.Image.Image", channel: str) -> Image | None:
+    """Return "R", "G", "B", "L" or "A" in 0..1, or None for the alpha of an image without any.
+
+    "mask" is the alpha if any texel is transparent, and otherwise the luminance.
+    """
+    if channel in ("A", "mask") and image.has_transparency_data:
+        alpha = np.asarray((image if "A" in image.mode else image.convert("RGBA")).getchannel("A"))
+        if channel == "A" or alpha.min() < 255:
+            return _fractions(alpha, 255)
+    if channel == "A":
+        return None
+    if image.mode == "F":
+        return np.asarray(image)
+    if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip to 255.
+        return _fractions(image, 65535)
+    # By way of RGBA, because Pillow warns about any other conversion of a transparent palette.
+    colors = image if image.mode in ("L", "RGB") else image.convert("RGBA")
+    grey = channel in ("L", "mask") or colors.mode == "L"
+    plane = colors.convert("L") if grey else colors.getchannel(channel)
+    return _fractions(plane, 255)
+
+
+def _fractions(levels: Any, full: int) -> Image:
+    fractions: Image = np.divide(np.asarray(levels), full, dtype=np.float32)
+    return fractions
+
+
+def cutout_arguments(
+    material: str,
+    image: AlphaImage | None,
+    opacity: Floats,
+    cutoff: float,
+    read_uv: Callable[[], Floats],
+) -> dict[str, Any]:
+    """Return `Mesh` arguments for a surface that exists where image x opacity >= cutoff.
+
+    `opacity` has one value for each vertex.
+    """
+    least, most = float(opacity.min()), float(opacity.max())
+    if not np.isfinite([least, most, cutoff]).all():
+        raise ValueError(f"material {material} has an alpha or a cutoff that is not finite")
+    lowest = 1.0 if image is None else image.lowest
+    if least * lowest >= cutoff:
+        return {}
+    if most < cutoff:
+        log.warning("material %s is too transparent to be seen or to cast shadows", material)
+        return {"alpha": NOTHING, "uv": np.zeros((len(opacity), 2))}
+    if image is None or lowest == 1:
+        uv = np.column_stack([0.25 + opacity / 2, np.full(len(opacity), 0.5)])
+        return {"alpha": RAMP, "uv": uv, "alpha_cutoff": cutoff}
+    if least != most:
+        raise ValueError(
+            f"material {material} is cut out by both an image and varying vertex alpha, which is "
+            "not supported: export the mesh without vertex colours, or bake them into the image"
+        )
+    # Dividing the cutoff, rather than scaling the image, lets materials share the image.
+    return {"alpha": image.cutout, "uv": read_uv(), "alpha_cutoff": cutoff / most}

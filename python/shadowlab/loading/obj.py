@@ -1,0 +1,190 @@
+"""Wavefront OBJ."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from .. import _checks
+from .._checks import Floats
+from ..mesh import Mesh, check_triangle_count
+from .contents import Contents, check_mesh_count
+from .folder import Folder
+from .mtl import Materials
+from .text import (
+    Arrays,
+    Statements,
+    numbers,
+    read_text,
+    warn_if_unfinished,
+    word_starts,
+    words_per_line,
+)
+from .topology import Indices, renumber, triangulate
+
+READ = (b"v", b"vt", b"vn", b"f", b"fo", b"o", b"g", b"usemtl", b"mtllib")
+# Points, lines, curves and display hints cast no shadow.
+IGNORED = (
+    *(b"p", b"l", b"s", b"mg", b"vp", b"vc", b"cstype", b"deg", b"bmat", b"step", b"curv"),
+    *(b"curv2", b"parm", b"end", b"ctech", b"stech", b"bevel", b"c_interp", b"d_interp", b"lod"),
+    *(b"usemap", b"maplib", b"shadow_obj", b"trace_obj"),
+)
+UNSUPPORTED = (b"surf", b"bsp", b"bzp", b"cdp", b"call")
+CONTINUED_LINES = re.compile(r"^[^#\n]*\\\n(?:.*\\\n)*.*", re.MULTILINE)
+ABSENT = -1
+
+
+def read(path: Path, folder: Folder, world_from_file: Floats | None) -> Contents:
+    """Return one mesh for each combination of object, group and material."""
+    statements = _statements(path)
+    face_lines = statements.lines(b"f", b"fo")
+    if len(face_lines) == 0:
+        return Contents([])
+    check_triangle_count(len(face_lines))
+    vertex_lines, uv_lines, normal_lines = (statements.lines(key) for key in (b"v", b"vt", b"vn"))
+    # A weight or a colour may follow a position.
+    positions = statements.table(vertex_lines, 3, (3, 4, 6, 7))
+    finite = np.abs(positions) <= _checks.MAX_COORDINATE
+    if not finite.all():
+        line = vertex_lines[finite.argmin() // 3]
+        raise statements.error(line, "vertices must be finite (no NaN or infinity)")
+    uvs, normals = statements.table(uv_lines, 2, (1, 2, 3)), statements.table(normal_lines, 3, (3,))
+    sizes, *written = statements.parse(face_lines, _parse_faces)
+    vertex_of, uv_of, normal_of = (
+        _resolve(statements, face_lines, sizes, indices, lines)
+        for indices, lines in zip(written, (vertex_lines, uv_lines, normal_lines), strict=True)
+    )
+    triangles = triangulate(positions, vertex_of, sizes)
+
+    labels, label_of = _labels(statements, face_lines)
+    # A mesh has normals at every vertex or at none, so flat faces go into one of their own.
+    parts = np.repeat(2 * label_of + (normal_of[np.cumsum(sizes) - 1] != ABSENT), sizes - 2)
+    order = np.argsort(parts, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(parts[order])) + 1)
+    check_mesh_count(len(groups))
+
+    materials = Materials(folder, [statements.argument(i) for i in statements.lines(b"mtllib")])
+    meshes = []
+    for group in groups:
+        label, smooth = divmod(int(parts[group[0]]), 2)
+        name, material = labels[label]
+        corners = triangles.take(group, axis=0).ravel()
+        attributes = {"normal": normal_of[corners]} if smooth else {}
+        if materials.has_image(material) and (uv_of[corners] != ABSENT).all():
+            attributes["uv"] = uv_of[corners]
+        faces, used, chosen = _unify(vertex_of[corners], attributes)
+        meshes.append(
+            Mesh(
+                positions.take(used, axis=0),
+                faces.reshape(-1, 3),
+                normals.take(chosen["normal"], axis=0) if smooth else None,
+                transform=world_from_file,
+                name=name or material or path.stem,
+                **materials.arguments(
+                    material, len(used), uvs[chosen["uv"]] if "uv" in chosen else None
+                ),
+            )
+        )
+    return Contents(meshes)
+
+
+def _statements(path: Path) -> Statements:
+    text = read_text(path)
+    if "\\" in text:
+        # The line breaks move to the end, so that errors still give the right line.
+        text = CONTINUED_LINES.sub(
+            lambda match: match[0].replace("\\\n", " ") + "\n" * match[0].count("\n"), text
+        )
+    encoded = text.encode()
+    if b"\0" in encoded:
+        raise ValueError("the file holds zero bytes: it is damaged, or is not UTF-8 text")
+    warn_if_unfinished(path, encoded)
+    statements = Statements(encoded)
+    unsupported = statements.lines(*UNSUPPORTED)
+    if len(unsupported):
+        raise statements.error(
+            unsupported[0], "free-form surfaces and included files are not supported"
+        )
+    statements.refuse_others(READ + IGNORED, "OBJ")
+    return statements
+
+
+def _parse_faces(text: bytes) -> Arrays:
+    """Return each face's size, then each corner's v, vt and vn as written, or 0 if left out."""
+    characters = np.frombuffer(text, np.uint8)
+    starts = word_starts(characters)
+    sizes = words_per_line(characters, starts)
+    if (sizes < 3).any():
+        raise ValueError("a face needs at least 3 vertices")
+    indices = np.zeros((3, len(starts)), np.int64)
+    if b"/" not in text:
+        indices[0] = numbers(text, np.int64)
+    else:
+        slashes = np.flatnonzero(characters == ord("/"))
+        corners = np.searchsorted(starts, slashes, side="right") - 1
+        is_second = np.diff(corners, prepend=-1) == 0
+        if (is_second[1:] & is_second[:-1]).any() or (characters[starts] == ord("/")).any():
+            raise ValueError("a corner must be v, v/vt, v//vn or v/vt/vn")
+        present = np.zeros((len(starts), 3), dtype=bool)
+        present[:, 0] = True
+        following = characters[slashes + 1]
+        present[corners, 1 + is_second] = (following > ord(" ")) & (following != ord("/"))
+        if (present != np.repeat(present[np.cumsum(sizes) - 1], sizes, axis=0)).any():
+            raise ValueError("a face's corners must all have the same form")
+        indices.T[present] = numbers(text.replace(b"/", b" "), np.int64)
+    if not indices[0].all():
+        raise ValueError("the index 0 is out of range, since OBJ counts from 1")
+    return sizes, *indices
+
+
+def _resolve(
+    statements: Statements, face_lines: Indices, sizes: Indices, written: Indices, lines: Indices
+) -> Indices:
+    """Return indices from 0 into `lines`. A negative one counts back from its own face."""
+    indices = written - 1
+    wrong = indices >= len(lines)
+    if written.min() < 0:
+        backward = written + np.repeat(np.searchsorted(lines, face_lines), sizes)
+        indices = np.where(written < 0, backward, indices)
+        wrong |= (written < 0) & (backward < 0)
+    if wrong.any():
+        corner = wrong.argmax()
+        line = face_lines[np.searchsorted(np.cumsum(sizes), corner, side="right")]
+        raise statements.error(line, f"the index {written[corner]} is out of range")
+    return indices
+
+
+def _labels(statements: Statements, face_lines: Indices) -> tuple[list[tuple[str, str]], Indices]:
+    """Return the distinct (name, material) pairs, and which of them each face has."""
+    changes = statements.lines(b"o", b"g", b"usemtl")
+    state = {b"o": "", b"g": "", b"usemtl": ""}
+    labels = {("", ""): 0}
+    after_change = [0]
+    for line in changes:
+        state[statements.keywords[line]] = statements.argument(line)
+        name = "/".join(dict.fromkeys(filter(None, (state[b"o"], state[b"g"]))))
+        after_change.append(labels.setdefault((name, state[b"usemtl"]), len(labels)))
+    return list(labels), np.array(after_change)[np.searchsorted(changes, face_lines)]
+
+
+def _unify(
+    vertex_of: Indices, attributes: dict[str, Indices]
+) -> tuple[Indices, Indices, dict[str, Indices]]:
+    """Give each corner one index for everything, where OBJ gives it one for each attribute.
+
+    Returns those indices, and the position and the attributes of each vertex that they refer to.
+    """
+    used, faces = renumber(vertex_of)
+    chosen = {}
+    differs = np.zeros(len(faces), dtype=bool)
+    for name, indices in attributes.items():
+        chosen[name] = np.empty(len(used), np.int64)
+        chosen[name][faces] = indices
+        differs |= chosen[name][faces] != indices
+    seams = np.flatnonzero(differs)
+    faces[seams] = len(used) + np.arange(len(seams))
+    return (
+        faces,
+        np.concatenate([used, vertex_of[seams]]),
+        {name: np.concatenate([chosen[name], attributes[name][seams]]) for name in attributes},
+    )

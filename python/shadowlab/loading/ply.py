@@ -1,0 +1,210 @@
+"""PLY, text and binary of either byte order."""
+
+import re
+import struct
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks
+from .._checks import Floats
+from ..mesh import Mesh, check_triangle_count
+from .contents import Contents
+from .folder import Folder
+from .text import blocks, numbers, warn_if_unfinished
+from .topology import Indices, ranks, triangulate
+
+BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+TYPES = {
+    **{"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I"},
+    **{"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"},
+    **{"float": "f", "double": "d", "float32": "f", "float64": "d"},
+}
+END_OF_HEADER = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r)")
+
+
+class Property(NamedTuple):
+    """A column. Types are `struct` formats, and only a list has a `size_type`."""
+
+    name: str
+    type: str
+    size_type: str | None
+
+
+class Element(NamedTuple):
+    """A table that the header announces."""
+
+    name: str
+    rows: int
+    properties: list[Property]
+
+
+class Column(NamedTuple):
+    """A property's values in all rows, and how many each row has."""
+
+    values: NDArray[Any]
+    sizes: Indices
+
+
+def read(path: Path, folder: Folder, world_from_file: Floats | None) -> Contents:
+    """Return the file's one mesh."""
+    tables = _tables(path)
+    if "tristrips" in tables:
+        raise ValueError("the element 'tristrips' is not supported: save the mesh with faces")
+    vertex, face = tables.get("vertex", {}), tables.get("face", {})
+    if not face:
+        return Contents([])
+    polygons = face.get("vertex_indices") or face.get("vertex_index")
+    positions = _vectors(vertex, "x", "y", "z")
+    if polygons is None or positions is None:
+        raise ValueError("vertices need the properties x, y and z, and faces need vertex_indices")
+    if polygons.sizes.min() < 3:
+        raise ValueError(f"face {polygons.sizes.argmin()} has fewer than 3 vertices")
+    corners = polygons.values
+    for index in (corners.min(), corners.max()):
+        if not 0 <= index < len(positions):
+            raise ValueError(
+                f"a face has the index {index:.0f}, out of range for {len(positions)} vertices"
+            )
+    faces = corners.astype(np.uint32).ravel()
+    if corners.dtype.kind == "f" and (faces != corners.ravel()).any():
+        raise ValueError("a face has an index that is not a whole number")
+    if polygons.sizes.max() > 3:
+        positions = _checks.floats("vertices", positions, (None, 3))
+        faces = faces[triangulate(positions, faces, polygons.sizes)]
+    normals = _vectors(vertex, "nx", "ny", "nz")
+    if normals is not None and not normals.any():  # Scanners write zeros for "unknown".
+        normals = None
+    return Contents(
+        [Mesh(positions, faces.reshape(-1, 3), normals, transform=world_from_file, name=path.stem)]
+    )
+
+
+def _vectors(table: dict[str, Column], *names: str) -> Floats | None:
+    if not all(name in table for name in names):
+        return None
+    return np.column_stack([table[name].values for name in names])
+
+
+def _tables(path: Path) -> dict[str, dict[str, Column]]:
+    data = path.read_bytes()
+    end = END_OF_HEADER.search(data)
+    if end is None:
+        raise ValueError("the file is truncated or is not PLY: it has no 'end_header' line")
+    is_text, elements = _header(data[: end.start()].decode("utf-8-sig", "backslashreplace"))
+    offset = end.end()
+    if is_text:
+        warn_if_unfinished(path, data)
+        # As doubles, the numbers are a binary body, and one reader serves both forms.
+        data = b"".join(numbers(block, np.float64).tobytes() for block in blocks(data[offset:]))
+        offset = 0
+    tables = {}
+    for element in elements:
+        if element.rows and element.properties:
+            tables[element.name], offset = _table(element, data, offset)
+    if data[offset:].strip():
+        raise ValueError("the file holds more data than its header announces")
+    return tables
+
+
+def _header(header: str) -> tuple[bool, list[Element]]:
+    lines = [line for line in re.split(r"[\r\n]", header) if line.strip()]
+    if not lines or lines[0].strip().lower() != "ply":
+        raise ValueError("the file is not PLY: its first line must be 'ply'")
+    types: dict[str, str] = {}
+    is_text = False
+    elements: list[Element] = []
+    for line in lines[1:]:
+        match line.split():
+            case ["comment" | "obj_info", *_]:
+                pass
+            case ["format", form, _] if form in BYTE_ORDERS:
+                is_text = form == "ascii"
+                order = BYTE_ORDERS[form]
+                types = {name: order + ("d" if is_text else code) for name, code in TYPES.items()}
+            case ["element", name, rows] if rows.isdecimal():
+                if any(element.name == name for element in elements):
+                    raise ValueError(f"the header has the element {name!r} twice")
+                if name == "face":
+                    check_triangle_count(int(rows))
+                elements.append(Element(name, int(rows), []))
+            case ["property", kind, name] if elements and kind in types:
+                elements[-1].properties.append(Property(name, types[kind], None))
+            case ["property", "list", size, kind, name] if elements and {size, kind} <= set(types):
+                elements[-1].properties.append(Property(name, types[kind], types[size]))
+            case _:
+                raise ValueError(f"the header line {line[:80]!r} is not valid PLY")
+    return is_text, elements
+
+
+def _table(element: Element, data: bytes, start: int) -> tuple[dict[str, Column], int]:
+    """Return an element's columns and where it ends."""
+    least = sum(struct.calcsize(each.size_type or each.type) for each in element.properties)
+    if start + element.rows * least > len(data):
+        raise _truncated(element)
+    return _equal_rows(element, data, start) or _unequal_rows(element, data, start)
+
+
+def _equal_rows(element: Element, data: bytes, start: int) -> tuple[dict[str, Column], int] | None:
+    """Read the columns in place, unless some row's lists differ in length from the first's."""
+    places, sizes, first_end = _walk(element, data, start, 1)
+    stride = first_end - start
+    end = start + element.rows * stride
+    if end > len(data):
+        return None
+    columns = {}
+    for each, place, size in zip(element.properties, places[0], sizes[0], strict=True):
+        if each.size_type:
+            size_place = place - struct.calcsize(each.size_type)
+            if (np.ndarray(element.rows, each.size_type, data, size_place, stride) != size).any():
+                return None
+        strides = (stride, struct.calcsize(each.type))
+        values: NDArray[Any] = np.ndarray((element.rows, size), each.type, data, place, strides)
+        columns[each.name] = Column(values, np.broadcast_to(size, element.rows))
+    return columns, end
+
+
+def _unequal_rows(element: Element, data: bytes, start: int) -> tuple[dict[str, Column], int]:
+    places, sizes, end = _walk(element, data, start, element.rows)
+    columns = {}
+    for each, place, size in zip(element.properties, places.T, sizes.T, strict=True):
+        width = struct.calcsize(each.type)
+        at_every_byte: NDArray[Any] = np.ndarray(len(data) - width + 1, each.type, data, 0, 1)
+        columns[each.name] = Column(
+            at_every_byte[np.repeat(place, size) + width * ranks(size)], size
+        )
+    return columns, end
+
+
+def _walk(element: Element, data: bytes, offset: int, rows: int) -> tuple[Indices, Indices, int]:
+    """Return each value's place and length, as (rows, properties), and where the rows end."""
+    layout = [
+        (each.size_type and struct.Struct(each.size_type), struct.calcsize(each.type))
+        for each in element.properties
+    ]
+    places, sizes = [], []
+    try:
+        for row in range(rows):
+            for size_format, width in layout:
+                size = 1
+                if size_format:
+                    (size,) = size_format.unpack_from(data, offset)
+                    offset += size_format.size
+                    if size < 0 or size % 1 != 0:
+                        raise ValueError(f"{element.name} {row} has a list of length {size}")
+                places.append(offset)
+                sizes.append(int(size))
+                offset += int(size) * width
+    except (struct.error, OverflowError) as error:
+        raise _truncated(element) from error
+    if offset > len(data):
+        raise _truncated(element)
+    return np.reshape(places, (rows, -1)), np.reshape(sizes, (rows, -1)), offset
+
+
+def _truncated(element: Element) -> ValueError:
+    return ValueError(
+        f"the file is truncated: it lacks some of the {element.rows:,} rows of {element.name!r}"
+    )
