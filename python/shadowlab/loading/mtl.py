@@ -49,12 +49,11 @@ class Materials:
         self._complete = bool(libraries)
         for names in dict.fromkeys(libraries):
             # Spaces separate libraries, but exporters also write them within one name.
-            if self._add(folder, names.strip('"')):
-                continue
-            parts = re.split(r"(?<=\.mtl)\s+", names, flags=re.IGNORECASE)
-            for name in parts if len(parts) > 1 else names.split():
-                if not self._add(folder, name):
-                    log.warning("the material library %r is missing, with any cut-outs", names)
+            for name in re.split(r'(?<=\.mtl)"?\s+', names, flags=re.IGNORECASE):
+                if name.startswith("#"):
+                    break
+                if not self._add(folder, name.strip('"')):
+                    log.warning("the material library %r is missing, with any cut-outs", name)
                     self._complete = False
 
     def has_image(self, name: str) -> bool:

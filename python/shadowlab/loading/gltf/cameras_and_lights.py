@@ -1,4 +1,4 @@
-"""glTF cameras and punctual lights. Both face along their node's -z, and ignore its scale."""
+"""glTF cameras and punctual lights. Both face along their node's -z."""
 
 import math
 from functools import partial

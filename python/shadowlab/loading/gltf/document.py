@@ -38,14 +38,14 @@ def extension(owner: Json, name: str) -> Json:
 def whole(owner: Json, name: str, default: int | None = None) -> int:
     """Return a count, an offset or a length. Python would read a negative one from the end."""
     value = owner[name] if default is None else owner.get(name, default)
-    if isinstance(value, bool) or not isinstance(value, int | float) or value < 0 or value % 1:
+    if type(value) is not int or value < 0:
         raise ValueError(f"{name} must be a whole number from 0, not {value!r}")
-    return int(value)
+    return value
 
 
 def pick(items: Any, index: object, kind: str) -> Any:
     """Return the item that a reference in the file stands for."""
-    if isinstance(index, bool) or not isinstance(index, int) or not 0 <= index < len(items):
+    if type(index) is not int or not 0 <= index < len(items):
         raise ValueError(f"the index {index!r} is out of range for {len(items)} {kind}")
     return items[index]
 
@@ -56,7 +56,7 @@ class Document:
     def __init__(self, path: Path, folder: Folder) -> None:
         text, self._binary_chunk = _chunks(memoryview(path.read_bytes()))
         try:
-            self.json: Json = json.loads(bytes(text))
+            self.json: Json = json.loads(bytes(text), parse_float=_number)
         except ValueError as error:
             raise ValueError(f"the JSON is truncated or invalid: {error}") from error
         version = str(self.json["asset"]["version"])
@@ -152,6 +152,12 @@ class Document:
                 f"buffer view {index} holds truncated or damaged meshopt data: {error}"
             ) from error
         return memoryview(rows.tobytes())
+
+
+def _number(text: str) -> float:
+    """glTF allows an integer to be written as 1.0 or 1e2."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _embedded(uri: str, role: str) -> bytes:

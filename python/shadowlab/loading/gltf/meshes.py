@@ -15,6 +15,9 @@ from .materials import Materials
 from .nodes import Nodes, compose
 from .primitives import Primitive, announced_triangles
 
+IDENTITY = np.eye(4)
+# What a morph target counts against the file's budget at least, since even a tiny one takes time.
+TARGET_BYTES = 4096
 INSTANCE_DEFAULTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
 
@@ -41,6 +44,10 @@ def read_meshes(document: Document, nodes: Nodes) -> list[Mesh]:
         ]
         return [(primitive, materials.arguments(primitive)) for primitive in primitives]
 
+    @cache
+    def joints(skin_index: int) -> Floats:
+        return _joints(accessors, nodes, document.item("skins", skin_index))
+
     meshes = []
     triangles = 0
     for index in placed:
@@ -55,20 +62,19 @@ def read_meshes(document: Document, nodes: Nodes) -> list[Mesh]:
                 triangles += copies * len(primitive.faces)
                 check_triangle_count(triangles)
                 shape = _morphed(document, primitive, weights)
-                transform: Floats | None = nodes.world_from_node[index]
+                transform = nodes.world_from_node[index]
                 if "skin" in node and primitive.has("JOINTS_0"):
                     # The joints alone place a skinned mesh; its own node does not.
-                    skin = document.item("skins", node["skin"])
-                    shape = _skinned(shape, primitive, _joints(accessors, nodes, skin))
-                    transform = None
+                    shape, transform = _skinned(shape, primitive, joints(node["skin"])), IDENTITY
                 if _instancing(node):
-                    if transform is None:
+                    if "skin" in node:
                         raise ValueError("instances of a skinned mesh are not supported")
                     shape = _instanced(shape, transform @ _instances(accessors, node, copies))
-                    transform = None
+                    transform = IDENTITY
                     if "uv" in material:
                         material = material | {"uv": np.tile(material["uv"], (copies, 1))}
-                meshes.append(Mesh(*shape, transform=transform, name=name, **material))
+                moved = None if (transform == IDENTITY).all() else transform
+                meshes.append(Mesh(*shape, transform=moved, name=name, **material))
         except ValueError as error:
             raise ValueError(f"mesh {name!r}: {error}") from error
     return meshes
@@ -91,6 +97,7 @@ def _morphed(document: Document, primitive: Primitive, weights: list[float]) -> 
     targets = primitive.json.get("targets", [])
     if weights and targets and len(weights) != len(targets):
         raise ValueError(f"there are {len(weights)} weights for {len(targets)} morph targets")
+    document.reserve(TARGET_BYTES * len(weights), "its morph targets")
 
     def morphed(name: str) -> Floats:
         values = primitive.attribute(name, 3)
