@@ -1,0 +1,127 @@
+#include "gl/objects.hpp"
+
+#include "common/errors.hpp"
+#include "gl/context.hpp"
+
+namespace shadowlab::gl {
+namespace {
+
+struct Format {
+  GLenum layout, type;
+  int channels, texel_bytes;
+};
+
+Format describe(GLenum format) {
+  switch (format) {
+    case GL_DEPTH_COMPONENT16: return {GL_DEPTH_COMPONENT, GL_FLOAT, 1, 2};
+    case GL_DEPTH_COMPONENT24:
+    case GL_DEPTH_COMPONENT32F: return {GL_DEPTH_COMPONENT, GL_FLOAT, 1, 4};
+    case GL_R16:
+    case GL_R16F: return {GL_RED, GL_FLOAT, 1, 2};
+    case GL_RG16:
+    case GL_RG16F: return {GL_RG, GL_FLOAT, 2, 4};
+    case GL_RGBA16:
+    case GL_RGBA16F: return {GL_RGBA, GL_FLOAT, 4, 8};
+    case GL_R32F: return {GL_RED, GL_FLOAT, 1, 4};
+    case GL_RG32F: return {GL_RG, GL_FLOAT, 2, 8};
+    case GL_RGBA32F: return {GL_RGBA, GL_FLOAT, 4, 16};
+    case GL_RGBA32UI: return {GL_RGBA_INTEGER, GL_UNSIGNED_INT, 4, 16};
+    default: throw std::logic_error("unlisted texture format");
+  }
+}
+
+void check_size(std::size_t bytes) {
+  if (bytes > kMaxObjectBytes) refuse("one array of ", bytes >> 20, " MiB is over the device's limit of 2 GiB");
+}
+
+}  // namespace
+
+void Buffer::assign(const void* data, std::size_t bytes, GLenum usage) {
+  check_size(bytes);
+  glNamedBufferData(name(), static_cast<GLsizeiptr>(bytes), data, usage);
+  bytes_ = bytes;
+}
+
+void Buffer::bind_storage(GLuint binding) const {
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, name());
+}
+
+std::size_t TextureShape::bytes() const {
+  std::size_t texels = 0;
+  for (int level = 0; level < levels; ++level) {
+    texels += static_cast<std::size_t>(size.x >> level) * (size.y >> level);
+  }
+  return texels * layers * describe(format).texel_bytes;
+}
+
+Texture::Texture(const TextureShape& shape)
+    : Object([](GLsizei count, GLuint* names) { glCreateTextures(GL_TEXTURE_2D_ARRAY, count, names); },
+             glDeleteTextures),
+      shape_(shape) {
+  check_size(shape.bytes());
+  glTextureStorage3D(name(), shape.levels, shape.format, shape.size.x, shape.size.y, shape.layers);
+  check_errors("while allocating a texture");
+  set_filter(GL_NEAREST, GL_NEAREST);
+  set_wrap(GL_CLAMP_TO_EDGE, GL_CLAMP_TO_EDGE);
+}
+
+void Texture::set_filter(GLint minify, GLint magnify) {
+  glTextureParameteri(name(), GL_TEXTURE_MIN_FILTER, minify);
+  glTextureParameteri(name(), GL_TEXTURE_MAG_FILTER, magnify);
+}
+
+void Texture::set_wrap(GLint u, GLint v) {
+  glTextureParameteri(name(), GL_TEXTURE_WRAP_S, u);
+  glTextureParameteri(name(), GL_TEXTURE_WRAP_T, v);
+}
+
+void Texture::write(const void* pixels) {
+  const Format format = describe(shape_.format);
+  glTextureSubImage3D(name(), 0, 0, 0, 0, shape_.size.x, shape_.size.y, shape_.layers,
+                      format.layout, format.type, pixels);
+}
+
+void Texture::read(int layer, void* pixels) const {
+  const Format format = describe(shape_.format);
+  const std::size_t bytes = sizeof(float) * format.channels * shape_.size.x * shape_.size.y;
+  check_size(bytes);
+  glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+  glGetTextureSubImage(name(), 0, 0, 0, layer, shape_.size.x, shape_.size.y, 1, format.layout,
+                       format.type, static_cast<GLsizei>(bytes), pixels);
+  check_errors("while reading a texture");
+}
+
+void Texture::bind_image(GLuint unit, GLenum access) const {
+  glBindImageTexture(unit, name(), 0, GL_TRUE, 0, access, shape_.format);
+}
+
+int Texture::channels() const { return describe(shape_.format).channels; }
+
+SharedTexture TexturePool::acquire(const TextureShape& shape) {
+  std::unique_ptr<Texture> texture;
+  const auto match = std::find_if(idle_.begin(), idle_.end(),
+                                  [&](const auto& idle) { return idle->shape() == shape; });
+  if (match == idle_.end()) {
+    texture = std::make_unique<Texture>(shape);
+  } else {
+    texture = std::move(*match);
+    idle_.erase(match);
+  }
+  return {texture.release(), [this](Texture* released) {
+            idle_.emplace_front(released);
+            limit(limit_);
+          }};
+}
+
+void TexturePool::limit(std::size_t bytes) {
+  limit_ = bytes;
+  while (idle_bytes() > limit_) idle_.pop_back();
+}
+
+std::size_t TexturePool::idle_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& texture : idle_) bytes += texture->shape().bytes();
+  return bytes;
+}
+
+}  // namespace shadowlab::gl

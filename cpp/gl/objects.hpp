@@ -1,0 +1,103 @@
+// Owning wrappers for GL objects. They live and die on their context's thread.
+#pragma once
+
+#include <glad/gl.h>
+
+#include <list>
+#include <memory>
+#include <span>
+
+#include "common/math.hpp"
+
+namespace shadowlab::gl {
+
+// The largest texture or buffer that every driver tried handles; llvmpipe crashes beyond it.
+constexpr std::size_t kMaxObjectBytes = (std::size_t{1} << 31) - 1;
+
+class Object {
+ public:
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  [[nodiscard]] GLuint name() const { return name_; }
+
+ protected:
+  using Create = void (*)(GLsizei, GLuint*);
+  using Delete = void (*)(GLsizei, const GLuint*);
+  Object(Create create, Delete destroy) : destroy_(destroy) { create(1, &name_); }
+  ~Object() { destroy_(1, &name_); }
+
+ private:
+  GLuint name_ = 0;
+  Delete destroy_;
+};
+
+struct Framebuffer : Object {
+  Framebuffer() : Object(glCreateFramebuffers, glDeleteFramebuffers) {}
+};
+
+struct VertexArray : Object {
+  VertexArray() : Object(glCreateVertexArrays, glDeleteVertexArrays) {}
+};
+
+class Buffer : public Object {
+ public:
+  Buffer() : Object(glCreateBuffers, glDeleteBuffers) {}
+
+  // Gives the buffer new storage, so that work in flight keeps the old.
+  void assign(const void* data, std::size_t bytes, GLenum usage = GL_STREAM_DRAW);
+  template <class Items>
+  void assign_all(const Items& items, GLenum usage = GL_STREAM_DRAW) {
+    assign(items.data(), items.size() * sizeof(*items.data()), usage);
+  }
+  void bind_storage(GLuint binding) const;
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  std::size_t bytes_ = 0;
+};
+
+struct TextureShape {
+  GLenum format = GL_R32F;
+  ivec2 size{1};
+  int layers = 1;
+  int levels = 1;
+
+  [[nodiscard]] std::size_t bytes() const;
+  bool operator==(const TextureShape&) const = default;
+};
+
+// Always a 2D array, so that one kind of sampler serves every shader.
+class Texture : public Object {
+ public:
+  explicit Texture(const TextureShape& shape);
+
+  void set_filter(GLint minify, GLint magnify);
+  void set_wrap(GLint u, GLint v);
+  // Pixels are tightly packed, as floats, or as unsigned integers for an integer format.
+  void write(const void* pixels);
+  void read(int layer, void* pixels) const;
+  void bind(GLuint unit) const { glBindTextureUnit(unit, name()); }
+  void bind_image(GLuint unit, GLenum access) const;
+
+  [[nodiscard]] const TextureShape& shape() const { return shape_; }
+  [[nodiscard]] int channels() const;
+
+ private:
+  TextureShape shape_;
+};
+using SharedTexture = std::shared_ptr<Texture>;
+
+// Reuses released textures: allocating a set of maps costs about as much as drawing it.
+class TexturePool {
+ public:
+  SharedTexture acquire(const TextureShape& shape);
+  // Frees the longest unused textures until the rest fit, now and from here on.
+  void limit(std::size_t bytes);
+  [[nodiscard]] std::size_t idle_bytes() const;
+
+ private:
+  std::list<std::unique_ptr<Texture>> idle_;
+  std::size_t limit_ = 0;
+};
+
+}  // namespace shadowlab::gl

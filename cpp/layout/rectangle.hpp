@@ -1,0 +1,30 @@
+// A rectangle across a sun's light, turned about it.
+#pragma once
+
+#include "layout/patches.hpp"
+
+namespace shadowlab {
+
+struct Rectangle {
+  dvec2 axis{1, 0};  // Its own x, in the light's x and y.
+  Rect extent;       // In its own coordinates.
+
+  static dvec2 axis_at(double angle) { return {std::cos(angle), std::sin(angle)}; }
+
+  // Encloses a box of the light's coordinates in this rectangle's.
+  [[nodiscard]] Rect around(const Box& box) const {
+    const dvec2 centre(box.centre());
+    const dvec2 half = dvec2(box.size()) / 2.0;
+    const dvec2 turned(glm::dot(centre, axis), centre.y * axis.x - centre.x * axis.y);
+    const dvec2 reach(glm::dot(half, glm::abs(axis)), half.y * std::abs(axis.x) + half.x * std::abs(axis.y));
+    return {turned - reach, turned + reach};
+  }
+
+  // The mean width of its texels across edges of every direction is in proportion to this.
+  [[nodiscard]] double coarseness() const { return extent.size().x + extent.size().y; }
+};
+
+// The least coarse rectangle around the patches within those view depths.
+Rectangle tightest_rectangle(const Patches& patches, const Interval& view_depths);
+
+}  // namespace shadowlab

@@ -1,0 +1,207 @@
+#include "layout/sun.hpp"
+
+#include "layout/splits.hpp"
+#include "layout/warp.hpp"
+
+namespace shadowlab {
+namespace {
+
+// What a map must hold: a rectangle across the light, and a range of distance along it.
+struct Body {
+  Rectangle rectangle;
+  Interval distances;
+  dvec4 sphere{0};
+};
+
+Body body_of(const Box& box) { return {{{1, 0}, {box.low, box.high}}, {box.low.z, box.high.z}}; }
+
+Body body_of_sphere(const View& view, const dvec3& centre, double radius) {
+  const dvec3 in_light = view.light.basis.coordinates(centre);
+  Body body = body_of(Box{in_light, in_light}.grown(dvec3(radius)));
+  body.sphere = {centre, radius};
+  return body;
+}
+
+// In the light's coordinates.
+std::array<dvec3, 8> slice_corners(const View& view, const Interval& depths) {
+  const Camera& camera = view.scene.camera;
+  const Box slice{{0, 0, depths.low}, {camera.size, depths.high}};
+  std::array<dvec3, 8> corners;
+  for (int i = 0; i < 8; ++i) {
+    corners[i] = view.light.basis.coordinates(camera.ray(slice.corner(i)).at(slice.corner(i).z));
+  }
+  return corners;
+}
+
+Body frustum_body(const View& view, const Interval& depths) {
+  Box box;
+  for (const dvec3& corner : slice_corners(view, depths)) box.add(corner);
+  return body_of(box);
+}
+
+// The least sphere around the slice. Its radius does not depend on where the camera is or looks.
+Body sphere_body(const View& view, const Interval& depths) {
+  const Camera& camera = view.scene.camera;
+  const double half_diagonal = glm::length(dvec2(camera.size)) / 2;
+  const double spread = camera.orthographic ? 0 : half_diagonal * camera.pixel_size_at(1);
+  const double depth = std::min(depths.high, (depths.low + depths.high) / 2 * (1 + spread * spread));
+  const double radius = std::hypot(depths.high - depth, half_diagonal * camera.pixel_size_at(depths.high));
+  return body_of_sphere(view, camera.eye + camera.basis.forward * depth, radius);
+}
+
+Body explicit_body(const View& view, const Value& bounds) {
+  if (const auto* corners = std::get_if<WorldBounds>(&bounds)) {
+    const auto& [low, high] = *corners;
+    const Box world{{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+    Box box;
+    for (int i = 0; i < 8; ++i) box.add(view.light.basis.coordinates(world.corner(i)));
+    return body_of(box);
+  }
+  const auto& sides = std::get<std::vector<double>>(bounds);
+  const Interval distances = sides.size() == 6
+                                 ? Interval{sides[4], sides[5]}
+                                 : evaluate(Plane(view.light.basis.forward, 0), view.scene.geometry->bounds);
+  return {{{1, 0}, {{sides[0], -sides[3]}, {sides[1], -sides[2]}}}, distances};
+}
+
+Body cascade_body(const View& view, const LayoutSettings& settings, const Interval& depths, const Box& visible) {
+  const Box& bounds = view.scene.geometry->bounds;
+  switch (settings.fit) {
+    case Fit::scene: return body_of_sphere(view, bounds.centre(), glm::length(bounds.size()) / 2);
+    case Fit::sphere: return sphere_body(view, depths);
+    case Fit::bounds: return explicit_body(view, settings.bounds);
+    case Fit::frustum: return frustum_body(view, depths);
+    case Fit::receivers:
+    case Fit::automatic: break;
+  }
+  if (visible.empty()) return frustum_body(view, depths);
+  Body body = body_of(visible);
+  if (settings.fit == Fit::automatic) body.rectangle = tightest_rectangle(view.patches, depths);
+  return body;
+}
+
+std::vector<dvec2> points_to_warp(const View& view, Fit fit, const Interval& depths) {
+  std::vector<dvec2> points;
+  for (const Patch& patch : view.patches.list()) {
+    if (fit == Fit::frustum || !patch.view_depths.overlaps(depths)) continue;
+    for (int corner = 0; corner < 4; ++corner) points.emplace_back(patch.box.corner(corner));
+  }
+  if (points.empty()) {
+    for (const dvec3& corner : slice_corners(view, depths)) points.emplace_back(corner);
+  }
+  return points;
+}
+
+Window window_around(const View& view, const LayoutSettings& settings, Rectangle rectangle) {
+  // Texels stay far larger than float32's steps, and not absurdly oblong.
+  constexpr double kLeastTexel = 0x1p-17;
+  constexpr double kMostOblong = 16;
+  Rect& extent = rectangle.extent;
+  const double least_side = std::max(view.scene.scale() * kLeastTexel * 256, largest(extent.size()) / kMostOblong);
+  if (settings.fit != Fit::bounds || extent.size().x * extent.size().y == 0) {
+    extent = extent.grown(glm::max(least_side - extent.size(), 0.0) / 2.0);
+  }
+  if (settings.snap.value_or(settings.fit == Fit::sphere)) {
+    const dvec2 texel = extent.size() / (settings.size - 2 * settings.guard);
+    const dvec2 move = glm::round(extent.centre() / texel) * texel - extent.centre();
+    extent = {extent.low + move, extent.high + move};
+  }
+  const Basis& basis = view.light.basis;
+  const dvec2& axis = rectangle.axis;
+  return Window{{basis.vector({axis, 0}), 0}, {basis.vector({-axis.y, axis.x, 0}), 0}}.cropped(extent);
+}
+
+bool has_explicit_depth(const LayoutSettings& settings) {
+  const auto* sides = std::get_if<std::vector<double>>(&settings.bounds);
+  return sides != nullptr && sides->size() == 6;
+}
+
+Map make_map(const View& view, const LayoutSettings& settings, const Window& inner, const Body& body, const Box& visible) {
+  const Window window = inner.guarded(settings);
+  const Plane distance(view.light.basis.forward, 0);
+  // Keeps everything strictly inside the range, which is then never empty.
+  const double padding = 0.005 * body.rectangle.coarseness() + 1e-5 * view.scene.scale();
+
+  Map map;
+  Interval range = body.distances;
+  if (settings.pancake || settings.near_offset || has_explicit_depth(settings)) {
+    if (!has_explicit_depth(settings)) range.high += padding;
+    range.low -= settings.near_offset.value_or(has_explicit_depth(settings) ? 0 : 5 * padding);
+    if (!settings.pancake) map.clip_planes = {distance - kOne * range.low};
+  } else {
+    range = view.casters.range_within(distance, window.sides(kUnitRect.grown(dvec2(1.0 / 64))));
+    if (!visible.empty()) range.add(Interval{visible.low.z, visible.high.z});
+    if (range.empty()) range = body.distances;
+    const double margin = padding + 0.005 * range.size();
+    range = {range.low - margin, range.high + margin};
+  }
+  map.linear_depth = (distance - kOne * range.low) / range.size();
+  // Under a warp, w is 1 at the body's near edge, and may fall to a half in the guard.
+  const Plane depth = window.w == kOne ? map.linear_depth : (map.linear_depth - kOne / 2.0 + window.w) / 2.0;
+  map.texture_from_world = from_rows(window.u, window.v, depth, window.w);
+  map.sphere = body.sphere;
+  map.used = view.on_patches(window).reached_by(visible);
+  return map;
+}
+
+}  // namespace
+
+Layout cascade_layout(const View& view, const LayoutSettings& settings) {
+  Layout layout;
+  layout.splits = split_depths(view.scene.camera, view.visible_depths, settings);
+  layout.selection = static_cast<Selection>(settings.cascade_select);
+  layout.ends_at_far_plane = has_explicit_depth(settings);
+  const std::vector<double>& splits = layout.splits;
+  for (int i = 0; i < settings.cascades; ++i) {
+    const double blended = i == 0 ? 0 : settings.cascade_blend * (splits[i] - splits[i - 1]);
+    const Interval depths{splits[i] - blended, splits[i + 1]};
+    // The device compares view depths in float32.
+    const Interval looked_up{i == 0 ? 0 : depths.low * (1 - 1e-6), depths.high * (1 + 1e-6)};
+    Box visible = view.patches.box_between(looked_up);
+    const Body body = cascade_body(view, settings, depths, visible);
+    std::optional<Window> window;
+    if (settings.warp != Warp::none) {
+      const double near = std::max(depths.low, view.visible_depths.low);
+      window = warped_window(view, settings.warp, points_to_warp(view, settings.fit, depths), near);
+      layout.projective = layout.projective || window;
+    }
+    if (!window) window = window_around(view, settings, body.rectangle);
+    Map& map = layout.maps.emplace_back(make_map(view, settings, *window, body, visible));
+    map.view_depths = {splits[i], splits[i + 1]};
+    if (layout.selection != Selection::depth) {
+      map.used = view.on_patches(Window::of(map.texture_from_world)).reached_by(view.patches.box_between({0, splits.back()}));
+    }
+  }
+  return layout;
+}
+
+Layout rectangle_layout(const View& view, const LayoutSettings& settings, std::span<const Rectangle> rectangles) {
+  Layout layout;
+  layout.selection = Selection::map;
+  layout.splits = split_depths(view.scene.camera, view.visible_depths, settings);
+  std::vector<Patch> served(rectangles.size());
+  for (const Patch& patch : view.patches.list()) {
+    if (patch.view_depths.low > layout.splits.back()) continue;
+    for (std::size_t i = 0; i < rectangles.size(); ++i) {
+      const Rect around = rectangles[i].around(patch.box);
+      if (rectangles[i].extent.intersection(around).empty()) continue;
+      served[i].box.add(patch.box);
+      served[i].view_depths.add(patch.view_depths);
+      if (rectangles[i].extent.contains(around)) break;
+    }
+  }
+  for (std::size_t i = 0; i < rectangles.size(); ++i) {
+    const Box& box = served[i].box;
+    const Body body{rectangles[i], box.empty() ? Interval{0, 0} : Interval{box.low.z, box.high.z}};
+    layout.maps.push_back(make_map(view, settings, window_around(view, settings, body.rectangle), body, box));
+    layout.maps.back().used = kUnitRect;
+    if (i + 1 < rectangles.size()) {
+      // Not a rule here but a report: the maps so far serve nothing beyond this. It still rises.
+      const double room = (layout.splits.back() - layout.splits[i]) * 1e-3;
+      layout.splits[i + 1] = std::clamp(served[i].view_depths.high, layout.splits[i] + room, layout.splits.back() - room);
+    }
+  }
+  return layout;
+}
+
+}  // namespace shadowlab

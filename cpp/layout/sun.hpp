@@ -1,0 +1,15 @@
+// The cascades of a directional light.
+#pragma once
+
+#include "layout/rectangle.hpp"
+#include "layout/view.hpp"
+
+namespace shadowlab {
+
+// One map for each range of view depth.
+Layout cascade_layout(const View& view, const LayoutSettings& settings);
+
+// One map for each rectangle. A point takes the first that holds it.
+Layout rectangle_layout(const View& view, const LayoutSettings& settings, std::span<const Rectangle> rectangles);
+
+}  // namespace shadowlab

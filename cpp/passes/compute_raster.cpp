@@ -1,0 +1,101 @@
+#include "passes/depth.hpp"
+
+namespace shadowlab {
+namespace {
+
+constexpr std::uint32_t kChunkSize = 64;
+constexpr int kQueueCapacity = 1 << 22;
+constexpr std::size_t kQueueHeaderBytes = 16;
+constexpr std::size_t kGroupsPerRow = 32768;
+// Enough to fill any GPU. Each takes its share of the rows or the tiles.
+constexpr std::size_t kResidentGroups = 8192;
+
+enum class Step { clear, triangles, tiles };
+
+struct Work {
+  std::vector<glm::uvec4> chunks;
+  std::vector<ClipVertex> clipped;
+  std::vector<std::size_t> group_starts{0};
+
+  void add(std::size_t first, std::size_t count, std::size_t map, bool is_clipped) {
+    for (std::size_t done = 0; done < count; done += kChunkSize) {
+      chunks.emplace_back(first + done, std::min<std::size_t>(kChunkSize, count - done), map, is_clipped);
+    }
+  }
+};
+
+Work gather_work(std::span<const DrawList> lists) {
+  Work work;
+  for (std::size_t group = 0; group < lists[0].batches.size(); ++group) {
+    for (std::size_t map = 0; map < lists.size(); ++map) {
+      const Batch& batch = lists[map].batches[group];
+      for (const auto& [first, count] : batch.runs) work.add(first, count, map, false);
+      work.add(work.clipped.size() / 3, batch.clipped.size() / 3, map, true);
+      work.clipped.insert(work.clipped.end(), batch.clipped.begin(), batch.clipped.end());
+    }
+    work.group_starts.push_back(work.chunks.size());
+  }
+  work.clipped.emplace_back();  // GL cannot bind an empty buffer.
+  return work;
+}
+
+}  // namespace
+
+void rasterise_in_compute(Device& device, const DeviceCasters& casters, std::span<const DrawList> lists,
+                          const DepthSettings& settings, const gl::Texture& target) {
+  const auto drawn = std::ranges::find(lists, false, &DrawList::is_empty);
+  if (drawn == lists.end()) return;
+  std::vector<glm::mat4> matrices;
+  std::vector<ivec4> regions;
+  for (const DrawList& list : lists) {
+    matrices.emplace_back(list.clip_from_world * translation(casters.anchor));
+    regions.push_back(list.region);
+  }
+  const auto program_for = [&](Step step, const Material& material) {
+    auto program = device.shaders.program("rasterise", {{"STEP_CLEAR", step == Step::clear},
+                                                        {"STEP_TRIANGLES", step == Step::triangles},
+                                                        {"STEP_TILES", step == Step::tiles},
+                                                        {"CUT_OUT", material.is_cut_out()},
+                                                        {"REVERSED", settings.reversed_z},
+                                                        {"GROUP_SIZE", kChunkSize},
+                                                        {"MAX_MAPS", kMaxMapsPerLight}});
+    program->set("u_clip_from_position", matrices);
+    program->set("u_regions", regions);
+    program->set("u_size", target.shape().size);
+    program->set("u_queue_capacity", kQueueCapacity);
+    program->set("u_culled_winding", culled_winding(*drawn, settings, material));
+    casters.bind_cutout(*program, material);
+    return program;
+  };
+  glBindImageTexture(0, target.name(), 0, GL_TRUE, 0, GL_READ_WRITE, GL_R32UI);
+  program_for(Step::clear, {})->dispatch(kResidentGroups / kMaxMapsPerLight, lists.size());
+
+  const Work work = gather_work(lists);
+  if (!work.chunks.empty()) {
+    device.chunks.assign_all(work.chunks);
+    device.clipped_vertices.assign_all(work.clipped);
+    if (device.tile_queue.bytes() == 0) {
+      device.tile_queue.assign(nullptr, kQueueHeaderBytes + kQueueCapacity * sizeof(glm::uvec2), GL_DYNAMIC_COPY);
+    }
+    GLuint binding = 1;
+    for (const gl::Buffer* buffer : std::initializer_list<const gl::Buffer*>{&casters.positions, &casters.uvs, &casters.indices,
+                                     &device.clipped_vertices, &device.chunks, &device.tile_queue}) {
+      buffer->bind_storage(binding++);
+    }
+  }
+  for (std::size_t group = 0; group < casters.materials.size(); ++group) {
+    const std::size_t count = work.group_starts[group + 1] - work.group_starts[group];
+    if (count == 0) continue;
+    glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+    glClearNamedBufferSubData(device.tile_queue.name(), GL_R32UI, 0, kQueueHeaderBytes, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+    const auto triangles = program_for(Step::triangles, casters.materials[group]);
+    triangles->set("u_first_chunk", static_cast<int>(work.group_starts[group]));
+    triangles->set("u_chunk_count", static_cast<int>(count));
+    triangles->dispatch(std::min(count, kGroupsPerRow), divide_up(count, kGroupsPerRow));
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+    program_for(Step::tiles, casters.materials[group])->dispatch(kResidentGroups);
+  }
+  glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+}
+
+}  // namespace shadowlab

@@ -1,0 +1,36 @@
+// One GL context, and what all passes share on it.
+#pragma once
+
+#include "gl/context.hpp"
+#include "gl/program.hpp"
+
+namespace shadowlab {
+
+using ShaderSources = std::map<std::string, std::string, std::less<>>;
+
+// A driver ended a shader's loops early. The work may succeed in smaller pieces.
+struct CutShort {};
+
+class Device {
+ public:
+  Device(int index, ShaderSources sources);
+
+  // Compiles with the fault codes defined, and points the shader at the fault buffer.
+  std::shared_ptr<const gl::Program> watched_program(std::string_view pass, gl::Defines defines, const Snippet& filter);
+  // Waits for the device. Throws CutShort, or says what a filter did wrong.
+  void check_faults();
+  void clear_faults();
+
+  const gl::DeviceInfo info;
+  gl::ShaderLibrary shaders;
+  gl::TexturePool textures;
+  // Scratch objects of the depth passes.
+  gl::Framebuffer framebuffer;
+  gl::VertexArray vertex_array;
+  gl::Buffer clipped_vertices, chunks, tile_queue;
+
+ private:
+  gl::Buffer faults_;
+};
+
+}  // namespace shadowlab

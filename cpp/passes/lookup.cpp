@@ -1,0 +1,185 @@
+#include "passes/lookup.hpp"
+
+#include "truth/truth.hpp"
+
+namespace shadowlab {
+namespace {
+
+// Stands for infinity, and survives the arithmetic that the shaders do on it.
+constexpr double kBeyondAll = 1e30;
+
+template <class Enum>
+dvec3 one_hot(Enum choice) {
+  dvec3 weights(0);
+  weights[static_cast<int>(choice)] = 1;
+  return weights;
+}
+
+gl::Defines defines_for(const Device& device, const Lookup& lookup) {
+  const Settings& settings = lookup.settings;
+  const Layout& layout = *lookup.layout;
+  const Technique technique = settings.layout.technique;
+  const bool silhouette = technique == Technique::planar || (technique == Technique::projector && !lookup.ideal);
+  const bool real = !lookup.ideal;
+  const bool blend = settings.layout.cascade_blend > 0;
+  return {{"GROUP_SIZE", group_size(device)},
+          {"POINTS_PER_ROW", kPointsPerRow},
+          {"VISIBILITY_BITS", kVisibilityBits},
+          {"SUN", lookup.light.is_sun()},
+          {"MAP_COUNT", static_cast<int>(layout.maps.size())},
+          {"PROJECTIVE", layout.projective},
+          {"SELECT_SPHERE", layout.selection == Selection::sphere},
+          {"SELECT_MAP", layout.selection == Selection::map},
+          {"SELECT_FACE", layout.selection == Selection::face},
+          {"BLEND", blend},
+          {"DITHER", blend && settings.place.cascade_dither},
+          {"GROUND_ONLY", technique != Technique::map},
+          {"NORMAL_BIAS", settings.place.normal_bias.amount != 0},
+          {"TEST_SILHOUETTE", silhouette},
+          {"TEST_IDEAL", lookup.ideal && !silhouette},
+          {"TEST_AUTOMATIC", real && settings.test.automatic},
+          {"TEST_PLANE", real && settings.test.plane_bias > 0},
+          {"TEST_ADAPTIVE", real && settings.test.adaptive_bias > 0},
+          {"REBUILD_POSITION", real && settings.test.position_source == PositionSource::depth},
+          {"CONTACT_SHADOWS", real && settings.test.contact_length > 0},
+          {"BLURRED", lookup.filter().kind == FilterKind::blurred},
+          {"SUMMED", lookup.filter().kind == FilterKind::summed},
+          {"MIPMAPS", settings.filter->mipmaps}};
+}
+
+void set_camera_and_light(const gl::Program& program, const Lookup& lookup) {
+  const Camera& camera = lookup.scene.camera;
+  const Light& light = lookup.light;
+  const dvec3 anchor = lookup.scene.anchor();
+  program.set("u_eye", camera.eye - anchor);
+  program.set("u_view_right", camera.basis.right);
+  program.set("u_view_down", camera.basis.down);
+  program.set("u_view_forward", camera.basis.forward);
+  program.set("u_pixel_size", dvec2(camera.orthographic, !camera.orthographic) * camera.pixel_size_at(1));
+  program.set("u_pixel_from_world", camera.pixel_from_world() * translation(anchor));
+  program.set("u_light", light.is_sun() ? -light.basis.forward : light.position - anchor);
+
+  // A rectangle counts as the disc of the same area.
+  const std::optional<double>& assumed = lookup.settings.place.light_size;
+  const double radius = light.kind == LightKind::area ? std::sqrt(light.size.x * light.size.y / kPi) : light.radius;
+  program.set("u_light_size", light.is_sun() ? std::tan(assumed ? glm::radians(*assumed) / 2 : radius) : assumed.value_or(radius));
+}
+
+void set_maps(const gl::Program& program, const Lookup& lookup) {
+  const Layout& layout = *lookup.layout;
+  const Settings& settings = lookup.settings;
+  const dvec3 anchor = lookup.scene.anchor();
+  const dvec2 size(layout.size);
+  std::array<std::vector<vec4>, 4> rows;
+  std::vector<vec4> linear_rows;
+  std::vector<vec4> spheres;
+  std::vector<vec2> view_depths;
+  for (std::size_t index = 0; index < layout.maps.size(); ++index) {
+    const Map& map = layout.maps[index];
+    const dmat4 matrix = lookup.texel_from_world(index) * translation(anchor);
+    for (int i = 0; i < 4; ++i) rows[i].emplace_back(row(matrix, i));
+    linear_rows.emplace_back(map.linear_depth * translation(anchor));
+    const double filter_radius = settings.filter->footprint / (size.x * glm::length(dvec3(row(map.texture_from_world, 0))));
+    spheres.emplace_back(dvec3(map.sphere) - anchor, std::max(map.sphere.w - filter_radius, map.sphere.w / 2));
+    view_depths.emplace_back(map.view_depths.low, std::min(map.view_depths.high, kBeyondAll));
+  }
+  program.set("u_row_u", rows[0]);
+  program.set("u_row_v", rows[1]);
+  program.set("u_row_depth", rows[2]);
+  program.set("u_row_w", rows[3]);
+  program.set("u_row_linear", linear_rows);
+  program.set("u_spheres", spheres);
+  program.set("u_view_depths", view_depths);
+  program.set("u_map_size", size);
+  // A tight fit puts points right on the boundary, and rounding must not put them outside.
+  program.set("u_inner", dvec4(layout.inner.centre() * size, layout.inner.size() * size / 2.0 + 1.0 / 16));
+  program.set("u_shift", lookup.shift);
+  program.set("u_blend", settings.layout.cascade_blend);
+  program.set("u_max_distance", settings.layout.max_distance.value_or(kBeyondAll));
+  const double fade_length = settings.place.fade > 0 ? settings.place.fade * layout.splits.back() : 0;
+  program.set("u_fade", fade_length > 0 ? dvec2(layout.splits.back() - fade_length, 1 / fade_length) : dvec2(0));
+}
+
+void set_tests(const gl::Program& program, const Lookup& lookup) {
+  const Settings& settings = lookup.settings;
+  const bool reversed = lookup.depth && lookup.depth->reversed;
+  const double far = reversed ? 0 : 1;
+  program.set("u_depth_sign", reversed ? -1.0 : 1.0);
+  program.set("u_near_depth", far - 1);
+  program.set("u_far_depth", far);
+  program.set("u_depth_limit", lookup.layout->ends_at_far_plane ? far : kBeyondAll);
+  constexpr std::array kSteps{0x1p-16, 0x1p-23, 0.0, 0x1p-23};  // In the order of DepthFormat.
+  program.set("u_depth_step", dvec2(kSteps[static_cast<int>(settings.depth.format)], 0x1p-21));
+
+  const NormalBias& normal = settings.place.normal_bias;
+  program.set("u_normal_bias", dvec2(one_hot(normal.unit)) * normal.amount);
+  program.set("u_normal_bias_angle", one_hot(normal.angle));
+  program.set("u_normal_bias_along_light", normal.sideways ? 0.0 : 1.0);
+  program.set("u_depth_bias_unit", one_hot(settings.test.depth_unit));
+  program.set("u_biases", dvec2(settings.bias.constant, settings.bias.slope));
+  program.set("u_plane_bias", settings.test.plane_bias);
+  program.set("u_adaptive_bias", settings.test.adaptive_bias * glm::length(lookup.scene.geometry->bounds.size()));
+}
+
+void set_screen(const gl::Program& program, const ViewDepth& view_depth, const TestSettings& test) {
+  constexpr std::array kSteps{0x1p16 - 1, 0x1p24 - 1, 0.0};  // In the order of DepthFormat.
+  program.bind("u_view_depth", *view_depth.texture);
+  program.set("u_clip_depths", dvec2(view_depth.clip_depths.low, view_depth.clip_depths.high));
+  program.set("u_camera_depth_steps", kSteps.at(static_cast<int>(test.camera_depth_format)));
+  program.set("u_contact_length", test.contact_length);
+  program.set("u_contact_thickness", test.contact_thickness.value_or(test.contact_length / 2));
+  program.set("u_contact_steps", test.contact_steps);
+}
+
+void set_filter(const gl::Program& program, const Filter& filter) {
+  program.set("u_footprint", filter.footprint);
+  program.set("u_table_scale", table_scale(filter));
+  program.set("u_ideal_kernel", 2 * filter.footprint - 1);
+  for (const auto& [name, value] : filter.parameters) {
+    if (const auto* number = std::get_if<double>(&value)) program.set(name, *number);
+  }
+}
+
+}  // namespace
+
+dmat4 Lookup::texel_from_world(std::size_t map) const {
+  const dmat4& matrix = layout->maps[map].texture_from_world;
+  const double reversal = depth && depth->reversed ? 1 : 0;
+  return from_rows(row(matrix, 0) * static_cast<double>(layout->size.x), row(matrix, 1) * static_cast<double>(layout->size.y),
+                   row(matrix, 2) - row(matrix, 3) * reversal, row(matrix, 3));
+}
+
+int group_size(const Device& device) { return device.info.is_gpu ? 256 : 64; }
+
+double table_scale(const Filter& filter) {
+  // No more than float32 can tell apart.
+  return std::min(std::floor(0x1p32 / std::pow(2 * filter.footprint + 2, 2)), 0x1p24);
+}
+
+std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass, const Lookup& lookup, gl::Defines defines) {
+  for (const auto& define : defines_for(device, lookup)) defines.push_back(define);
+  auto program = device.watched_program(pass, std::move(defines), *lookup.filter().snippet);
+  set_camera_and_light(*program, lookup);
+  set_maps(*program, lookup);
+  set_tests(*program, lookup);
+  set_filter(*program, lookup.filter());
+  if (lookup.points) {
+    program->bind("u_points", *lookup.points->texture);
+    program->set("u_point_count", static_cast<int>(lookup.points->count));
+  }
+  if (lookup.can_receive) program->bind("u_can_receive", *lookup.can_receive->texture);
+  if (lookup.depth) program->bind("u_depth", *lookup.depth->texture);
+  if (lookup.moments) program->bind(lookup.filter().kind == FilterKind::summed ? "u_table" : "u_moments", *lookup.moments->texture);
+  if (lookup.view_depth) set_screen(*program, *lookup.view_depth, lookup.settings.test);
+  return program;
+}
+
+PointData run_for_each_point(Device& device, const gl::Program& program, const Lookup& lookup, GLenum format, int layers) {
+  PointData result(device, lookup.points->count, format, layers);
+  program.bind_image("u_result", *result.texture, GL_WRITE_ONLY);
+  program.dispatch(kPointsPerRow / group_size(device), divide_up<std::size_t>(result.count, kPointsPerRow));
+  glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+  return result;
+}
+
+}  // namespace shadowlab

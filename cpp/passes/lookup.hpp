@@ -1,0 +1,56 @@
+// The host side of lookup.glsl, on which every pass that involves a filter is built.
+#pragma once
+
+#include "layout/layout.hpp"
+#include "passes/depth.hpp"
+#include "passes/point_data.hpp"
+
+namespace shadowlab {
+
+struct Moments : Identified {
+  gl::SharedTexture texture;
+
+  [[nodiscard]] std::size_t bytes() const { return texture->shape().bytes(); }
+};
+
+struct ViewDepth : Identified {
+  gl::SharedTexture texture;
+  Interval clip_depths;
+
+  [[nodiscard]] std::size_t bytes() const { return texture->shape().bytes(); }
+};
+
+struct Lookup {
+  const Scene& scene;
+  const Light& light;
+  const Settings& settings;
+  std::shared_ptr<const Layout> layout;
+  // Swaps in the ideal filter and test.
+  bool ideal = false;
+  dvec2 shift{0};
+
+  // Those that a pass does not read may be missing.
+  std::shared_ptr<const PointData> points = nullptr, can_receive = nullptr;
+  std::shared_ptr<const DepthMaps> depth = nullptr;
+  std::shared_ptr<const Moments> moments = nullptr;
+  std::shared_ptr<const ViewDepth> view_depth = nullptr;
+
+  [[nodiscard]] const Filter& filter() const {
+    return ideal && settings.filter->ideal ? *settings.filter->ideal : *settings.filter;
+  }
+  // To (column, row, depth) after the divide, with depth as the shaders hold it.
+  [[nodiscard]] dmat4 texel_from_world(std::size_t map) const;
+};
+
+// Compiles the pass if need be, and sets all that lookup.glsl reads.
+std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass, const Lookup& lookup, gl::Defines defines = {});
+
+// Runs a pass built on each_point.glsl.
+PointData run_for_each_point(Device& device, const gl::Program& program, const Lookup& lookup, GLenum format, int layers = 1);
+
+int group_size(const Device& device);
+
+// The most that one texel adds to a summed-area table, such that the largest box's sum fits.
+double table_scale(const Filter& filter);
+
+}  // namespace shadowlab

@@ -1,0 +1,26 @@
+#include "passes/point_data.hpp"
+
+namespace shadowlab {
+namespace {
+
+// Interleaved gradient noise: Jimenez, "Next Generation Post Processing in Call of Duty", 2014.
+float noise_at(std::uint32_t pixel, std::uint32_t width) {
+  const auto fraction = [](double value) { return value - static_cast<double>(static_cast<std::int64_t>(value)); };
+  const std::uint32_t row = pixel / width;
+  return static_cast<float>(fraction(52.9829189 * fraction(0.06711056 * (pixel % width) + 0.00583715 * row)));
+}
+
+}  // namespace
+
+PointData upload_points(Device& device, const Scene& scene, const Points& points) {
+  const dvec3 anchor = scene.anchor();
+  PointData data(device, points.list.size(), GL_RGBA32F, 2);
+  data.fill([&](std::size_t index, int layer) {
+    const Point& point = points.list[index];
+    return layer == 0 ? vec4(point.position - anchor, scene.camera.view_depth(point.position))
+                      : vec4(point.normal, noise_at(point.pixel, scene.camera.size.x));
+  });
+  return data;
+}
+
+}  // namespace shadowlab

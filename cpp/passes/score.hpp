@@ -1,0 +1,59 @@
+// Sums errors on the device, in integers, so that results repeat exactly.
+#pragma once
+
+#include "passes/lookup.hpp"
+
+namespace shadowlab {
+
+constexpr std::size_t kMaxBatch = 128;
+
+enum Sum {
+  kAcne,
+  kPeterPanning,
+  kLightBleeding,
+  kEdgeDark,
+  kEdgeLight,
+  kUncoveredDark,
+  kUncoveredLight,
+  kSquaredError,
+  kSquaredShift,
+  kContactLight,
+  kContacts,
+  kPoints,
+  kSumCount
+};
+// The counts are whole; the rest are in units of visibility.
+using Sums = std::array<double, kSumCount>;
+
+// What the errors are measured against. Whatever is missing is not measured.
+struct Reference {
+  std::shared_ptr<const PointData> truth = nullptr, ideal = nullptr, shifted_ideal = nullptr;
+  std::shared_ptr<const PointData> given = nullptr;  // Scored in place of the technique.
+  bool errors = true;
+  bool contacts = false;
+};
+
+// Prepares a pass built on causes.glsl.
+std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass, const Lookup& lookup,
+                                           const Reference& reference, gl::Defines defines = {});
+
+// Collects the sums of many batches, so that the host waits for the device only once.
+class Scorer {
+ public:
+  // `gently` gives each invocation the least work, for drivers that limit it.
+  Scorer(Device& device, std::size_t capacity, bool gently);
+
+  // Adds one result for each bias. They must rise in both terms.
+  void add(const Lookup& lookup, const Reference& reference, std::span<const DepthBias> biases, int only_map);
+  [[nodiscard]] std::vector<Sums> collect();
+
+ private:
+  void dispatch(const gl::Program& program, std::size_t point_count, std::span<const DepthBias> biases);
+
+  Device& device_;
+  bool gently_;
+  gl::Buffer sums_;
+  std::vector<bool> continues_batch_;
+};
+
+}  // namespace shadowlab

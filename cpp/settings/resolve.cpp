@@ -1,0 +1,186 @@
+#include "settings/resolve.hpp"
+
+#include "common/errors.hpp"
+#include "settings/conditions.hpp"
+
+namespace shadowlab {
+namespace {
+
+// Wider filters gain nothing from texels spent on edges, and would need a wide border.
+constexpr double kWidestFootprintToFollowEdges = 16;
+
+bool names(const Resolved& resolved, std::string_view name) {
+  return resolved.named[find_setting(name).value()];  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+bool names_any(const Resolved& resolved, Role role) {
+  const auto& table = setting_table();
+  for (std::size_t index = 0; index < table.size(); ++index) {
+    if (resolved.named[index] && table[index].role == role) return true;
+  }
+  return false;
+}
+
+void resolve_cascades(Resolved& resolved) {
+  LayoutSettings& layout = resolved.settings.layout;
+  const int implied = static_cast<int>(layout.splits.size()) + 1;
+  if (!names(resolved, "cascades")) {
+    const bool one_fit_for_all = layout.fit == Fit::scene || layout.fit == Fit::bounds;
+    if (implied > 1 || (one_fit_for_all && !layout.split_lambda)) layout.cascades = implied;
+  } else if (implied > 1 && layout.cascades > 1 && layout.cascades != implied) {
+    refuse("cascades=", layout.cascades, " needs ", layout.cascades - 1, " splits, but splits has ", implied - 1);
+  }
+  const bool selects_otherwise = names(resolved, "cascade_select") && layout.cascade_select != CascadeSelect::map;
+  layout.follows_edges = layout.fit == Fit::automatic && layout.cascades > 1 && layout.technique == Technique::map &&
+                         !names_any(resolved, Role::division) && !selects_otherwise &&
+                         resolved.settings.filter->footprint <= kWidestFootprintToFollowEdges;
+  if (layout.follows_edges) layout.cascade_select = CascadeSelect::map;
+}
+
+void check_sun(const Settings& settings, const Camera& camera) {
+  const LayoutSettings& layout = settings.layout;
+  if (layout.cascades > 1 && layout.cascade_select == CascadeSelect::sphere && layout.fit != Fit::sphere) {
+    refuse(R"(cascade_select="sphere" needs fit="sphere")");
+  }
+  if (layout.cascades > 1 && settings.depth.cull_served && layout.cascade_select == CascadeSelect::depth) {
+    refuse(R"(cull_served needs cascade_select="sphere" or "map": a range of view depth does not bound casters)");
+  }
+  if (layout.warp != Warp::none) {
+    if (camera.orthographic) refuse("warp needs a perspective camera");
+    if (layout.fit == Fit::scene || layout.fit == Fit::sphere || layout.fit == Fit::bounds) {
+      refuse(R"(warp needs a fit that follows the view: "auto", "frustum" or "receivers")");
+    }
+  }
+  if (layout.max_distance && *layout.max_distance <= camera.near.value_or(0)) {
+    refuse("max_distance=", *layout.max_distance, " is not beyond the camera's near plane");
+  }
+  if (settings.place.light_size.value_or(0) > 90) refuse("light_size is at most 90 degrees for a directional light");
+}
+
+void check(const Settings& settings, const Scene& scene) {
+  const Filter& filter = *settings.filter;
+  if (settings.layout.technique == Technique::projector && (!filter.compares() || filter.reads_light_size)) {
+    refuse(R"(technique="projector" holds no depth, which filter=")", filter.name, "\" needs");
+  }
+  if (settings.test.plane_bias > 0 && settings.test.adaptive_bias > 0) {
+    refuse("plane_bias and adaptive_bias replace the same comparison: give one of them");
+  }
+  const std::size_t mesh_count = scene.geometry->meshes.size();
+  if (static_cast<std::size_t>(settings.layout.ground.value_or(0)) >= mesh_count) {
+    refuse("ground must be the index of one of the scene's ", mesh_count, " meshes");
+  }
+}
+
+// Wide enough for the filter and the aliasing shift, yet the same for all the usual kernels, so
+// that a sweep over them shares its maps and its texel grid.
+double guard_for(double footprint, int size) {
+  const double usual = std::max(4.0, size / 128.0);
+  const double needed = 4 * std::ceil((footprint + 1) / 4);
+  return std::min(std::max(usual, needed), size / 4.0);
+}
+
+}  // namespace
+
+Overrides::Overrides(const NamedValues& named) {
+  Settings scratch;
+  for (const auto& [name, value] : named) {
+    if (std::holds_alternative<std::monostate>(value)) continue;
+    if (const auto index = find_setting(name)) {
+      setting_table()[*index].assign(scratch, value);
+      values.emplace_back(*index, value);
+    } else {
+      filter_parameters[name] = value;
+    }
+  }
+}
+
+SettingSet Resolved::used(const Light& light) const {
+  const auto& table = setting_table();
+  SettingSet result;
+  for (std::size_t index = 0; index < table.size(); ++index) {
+    const Condition& condition = table[index].condition;
+    const bool qualifies = condition.qualifies.empty() ||
+                           std::ranges::any_of(condition.qualifies, [&](auto name) { return names(*this, name); });
+    result[index] = table[index].applies(settings, light) && qualifies;
+  }
+  return result;
+}
+
+NamedValues Resolved::report(const Light& light) const {
+  const auto& table = setting_table();
+  const SettingSet in_use = used(light);
+  Settings readable = settings;
+  NamedValues result = conditions::has_texels(settings, light) ? settings.filter->parameters : NamedValues();
+  for (std::size_t index = 0; index < table.size(); ++index) {
+    if (in_use[index] || table[index].role == Role::bias) {
+      result[std::string(table[index].name)] = in_use[index] ? table[index].field.get(readable) : Value();
+    }
+  }
+  return result;
+}
+
+Resolved resolve(std::span<const Overrides* const> layers, const Scene& scene, const Light& light,
+                 const ConfigureFilter& configure) {
+  const auto& table = setting_table();
+  Resolved resolved;
+  Settings& settings = resolved.settings;
+  if (light.kind == LightKind::area) settings.filter_name = "evsm";
+  NamedValues parameters;
+  for (const Overrides* layer : layers) {
+    for (const auto& [index, value] : layer->values) {
+      table[index].assign(settings, value);
+      resolved.named[index] = true;
+    }
+    for (const auto& [name, value] : layer->filter_parameters) parameters[name] = value;
+  }
+  if (settings.layout.technique == Technique::planar) settings.filter_name = "nearest";
+  if (settings.layout.technique == Technique::projector && !names(resolved, "filter")) settings.filter_name = "pcf";
+  const bool soft = settings.place.light_size ? *settings.place.light_size > 0 : light.is_soft();
+  settings.filter = configure(settings.filter_name, parameters, soft);
+  settings.test.automatic = !names_any(resolved, Role::bias);
+  if (conditions::is_fitted(settings, light)) {
+    resolve_cascades(resolved);
+    check_sun(settings, scene.camera);
+  }
+  check(settings, scene);
+
+  // What this light ignores goes back to its default, so that no later stage need ask.
+  const SettingSet ignored = resolved.named & ~resolved.used(light);
+  if (ignored.any()) {
+    Settings defaults;
+    for (std::size_t index = 0; index < table.size(); ++index) {
+      if (ignored[index] && table[index].stage != "atlas" && table[index].name != "filter") {
+        table[index].field.copy(defaults, settings);
+      }
+    }
+  }
+  settings.depth.format = settings.atlas.formats[conditions::atlas_of(light)].value_or(settings.depth.format);
+  return resolved;
+}
+
+void specialise(Settings& settings, int size) {
+  const Filter& filter = *settings.filter;
+  LayoutSettings& layout = settings.layout;
+  layout.size = size;
+  layout.guard = layout.border.value_or(guard_for(filter.footprint, size));
+  if (layout.guard > size / 4.0) refuse("border=", layout.guard, " is over a quarter of the map's ", size, " texels");
+  if (filter.mipmaps && (size & (size - 1)) != 0) {
+    refuse("mipmaps need a resolution that is a power of two, since odd levels drop texels, but the map has ", size);
+  }
+
+  NormalBias& normal = settings.place.normal_bias;
+  if (layout.technique != Technique::map) settings.test.automatic = false;
+  if (settings.test.automatic && !filter.compares()) {
+    settings.test.automatic = false;
+    settings.bias = {filter.automatic_bias[1], filter.automatic_bias[0]};
+    normal = {filter.automatic_bias[2], BiasUnit::texel, BiasAngle::sin};
+  }
+  if (settings.normal_bias_by_filter) normal.amount *= filter.footprint;
+  if (settings.bias_side == BiasSide::caster) {
+    settings.depth.caster_bias = {settings.bias, settings.test.depth_unit, normal};
+    settings.bias = {};
+    normal = {};
+  }
+}
+
+}  // namespace shadowlab

@@ -1,0 +1,158 @@
+// Settings, grouped by the first stage that reads them. Each group is that stage's cache key.
+// table.cpp gives them their names, ranges and help; fields marked "derived" come from resolve.cpp.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/math.hpp"
+
+namespace shadowlab {
+
+constexpr int kMaxMapsPerLight = 8;
+
+struct Filter;
+
+// Two corners of a box, as in Scene.bounds.
+using WorldBounds = std::array<std::array<double, 3>, 2>;
+using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<double>, WorldBounds>;
+using NamedValues = std::map<std::string, Value>;
+
+enum class Technique { map, planar, projector };
+enum class Fit { automatic, scene, frustum, sphere, receivers, bounds };
+enum class CascadeSelect { depth, sphere, map };
+enum class Warp { none, psm, lispsm };
+enum class DepthFormat { d16, d24, d32f, rgba8 };
+enum class Cull { none, back, front };
+enum class Rasteriser { automatic, hardware, compute };
+enum class BiasUnit { texel, world, depth };
+enum class BiasSide { receiver, caster };
+enum class BiasAngle { none, sin, one_minus_cos };
+enum class PositionSource { exact, depth };
+
+enum AtlasKind { kCascadeAtlas, kPunctualAtlas, kAreaAtlas, kAtlasCount };
+
+struct AtlasSettings {
+  int resolution = 1024;
+  double tile_scale = 1;
+  std::optional<int> size;
+  std::array<std::optional<int>, kAtlasCount> sizes;
+  std::array<std::optional<DepthFormat>, kAtlasCount> formats;
+};
+
+struct LayoutSettings {
+  Technique technique = Technique::map;
+  std::optional<int> ground;
+  Fit fit = Fit::automatic;
+  Value bounds;
+  int cascades = 4;
+  std::optional<double> split_lambda;
+  std::vector<double> splits;
+  std::optional<double> max_distance;
+  std::optional<bool> snap;
+  double cascade_blend = 0;
+  CascadeSelect cascade_select = CascadeSelect::depth;
+  Warp warp = Warp::none;
+  bool pancake = false;
+  std::optional<double> near_offset;
+  std::optional<double> border;
+  std::vector<double> grid_offset{0, 0};
+  bool follows_edges = false;  // Derived: the maps divide light space, not view depth.
+  int size = 0;                // Derived: the side that the packer granted.
+  double guard = 0;            // Derived: `border`, or what the filter needs.
+
+  auto operator<=>(const LayoutSettings&) const = default;
+};
+
+struct DepthBias {
+  double slope = 0;
+  double constant = 0;
+
+  auto operator<=>(const DepthBias&) const = default;
+};
+
+struct NormalBias {
+  double amount = 0;
+  BiasUnit unit = BiasUnit::texel;
+  BiasAngle angle = BiasAngle::none;
+  bool sideways = false;
+
+  auto operator<=>(const NormalBias&) const = default;
+};
+
+struct CasterBias {
+  DepthBias depth;
+  BiasUnit depth_unit = BiasUnit::texel;
+  NormalBias normal;
+
+  auto operator<=>(const CasterBias&) const = default;
+};
+
+// The default is the unbiased, two-sided, 32-bit map that the ideal test reads.
+struct DepthSettings {
+  DepthFormat format = DepthFormat::d32f;
+  bool reversed_z = false;
+  Cull cull = Cull::none;
+  bool cull_served = false;
+  double raster_bias = 0;
+  double raster_slope_bias = 0;
+  double raster_bias_clamp = 0;
+  std::optional<CasterBias> caster_bias;  // Derived.
+  Rasteriser rasteriser = Rasteriser::automatic;
+
+  [[nodiscard]] bool is_plain_float() const {
+    return format == DepthFormat::d32f && raster_bias == 0 && raster_slope_bias == 0;
+  }
+  auto operator<=>(const DepthSettings&) const = default;
+};
+
+// Where lookups go, which the ideal image shares.
+struct PlaceSettings {
+  NormalBias normal_bias;
+  bool cascade_dither = false;
+  double fade = 0;
+  std::optional<double> light_size;
+
+  auto operator<=>(const PlaceSettings&) const = default;
+};
+
+// How a lookup decides, which the ideal image replaces.
+struct TestSettings {
+  bool automatic = true;  // Derived: no bias was given.
+  BiasUnit depth_unit = BiasUnit::texel;
+  double plane_bias = 0;
+  double adaptive_bias = 0;
+  PositionSource position_source = PositionSource::exact;
+  DepthFormat camera_depth_format = DepthFormat::d24;
+  double contact_length = 0;
+  int contact_steps = 16;
+  std::optional<double> contact_thickness;
+
+  auto operator<=>(const TestSettings&) const = default;
+};
+
+struct ShadingSettings {
+  double shadow_strength = 1;
+  double ambient = 0.3;
+};
+
+struct Settings {
+  AtlasSettings atlas;
+  LayoutSettings layout;
+  DepthSettings depth;
+  std::string filter_name = "pcf";
+  std::shared_ptr<const Filter> filter;  // Derived.
+  PlaceSettings place;
+  TestSettings test;
+  DepthBias bias;  // Points that differ only here share a dispatch.
+  BiasSide bias_side = BiasSide::receiver;
+  bool normal_bias_by_filter = false;
+  ShadingSettings shading;
+};
+
+}  // namespace shadowlab

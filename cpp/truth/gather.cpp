@@ -1,0 +1,135 @@
+#include "truth/gather.hpp"
+
+#include <numeric>
+
+#include "common/parallel.hpp"
+
+namespace shadowlab {
+namespace {
+
+constexpr int kTileSide = 8;
+// A surface that is parallel to the light but for rounding does not face it.
+constexpr double kLeastCosine = 1e-6;
+
+enum Kind : std::uint8_t { kFacingAway, kUnshadowed, kScored, kTerminator };
+
+Kind classify(const Light& light, const dvec3& to_light, const vec3& normal, const vec3& shading_normal) {
+  if (!light.shines_along(to_light) || glm::dot(dvec3(shading_normal), to_light) <= kLeastCosine) return kFacingAway;
+  return glm::dot(dvec3(normal), to_light) > kLeastCosine ? kScored : kTerminator;
+}
+
+class Tiles {
+ public:
+  explicit Tiles(const ivec2& image) : image_(image), columns_(divide_up(image.x, kTileSide)) {}
+
+  [[nodiscard]] std::size_t count() const { return columns_ * divide_up(image_.y, kTileSide); }
+
+  // Visits the pixels in Z order, so that any run of them is compact.
+  template <class Visit>
+  void each_pixel(std::size_t tile, const Visit& visit) const {
+    const ivec2 first = ivec2(tile % columns_, tile / columns_) * kTileSide;
+    const auto even_bits = [](int code) { return (code & 1) | (code >> 1 & 2) | (code >> 2 & 4); };
+    for (int code = 0; code < kTileSide * kTileSide; ++code) {
+      const int x = first.x + even_bits(code);
+      const int y = first.y + even_bits(code >> 1);
+      if (x < image_.x && y < image_.y) visit(x, y, static_cast<std::uint32_t>(y * image_.x + x));
+    }
+  }
+
+ private:
+  ivec2 image_;
+  std::size_t columns_;
+};
+
+// The triangle on which each point lies, if any.
+Array<std::uint32_t> find_triangles(const Scene& scene, const Light& light, const Tracer& tracer,
+                         std::span<const dvec3> positions) {
+  // Far more than float32 moves a point off its surface, and far less than a texel.
+  constexpr double kReachInResolutions = 64;
+  const double scale = scene.scale();
+  Array<std::uint32_t> triangles(positions.size());
+  parallel_for(positions.size(), 256, [&](std::size_t i) {
+    const dvec3 to_light = light.direction_from(positions[i]);
+    const double reach = kReachInResolutions * tracer.resolution_at(positions[i], scale);
+    Packet packet;
+    packet.add({positions[i] + to_light * reach, -to_light}, 2 * reach);
+    triangles[i] = tracer.intersect(packet)[0].triangle;
+  });
+  return triangles;
+}
+
+}  // namespace
+
+Points gather_points(const Scene& scene, const Light& light, const Receivers& receivers) {
+  const Tiles tiles(scene.camera.size);
+  Points points;
+  Array<std::uint8_t>& kinds = points.settled = Array<std::uint8_t>(receivers.pixels.size());
+  points.tile_starts.assign(tiles.count() + 1, 0);
+  std::atomic<std::size_t> surface_count = 0;
+  std::atomic<std::size_t> terminator_count = 0;
+  parallel_ranges(tiles.count(), 256, [&](std::size_t first, std::size_t last) {
+    std::size_t surfaces = 0;
+    std::size_t terminators = 0;
+    for (std::size_t tile = first; tile < last; ++tile) {
+      tiles.each_pixel(tile, [&](int x, int y, std::uint32_t pixel) {
+        const Receiver& receiver = receivers.pixels[pixel];
+        Kind kind = kUnshadowed;
+        if (receiver.is_surface()) {
+          const dvec3 to_light = light.is_sun() ? -light.basis.forward : light.direction_from(receivers.position(x, y));
+          kind = classify(light, to_light, receiver.normal, receiver.shading_normal);
+          if (kind != kFacingAway && !scene.geometry->mesh(receiver.triangle).receives) kind = kUnshadowed;
+          ++surfaces;
+        }
+        kinds[pixel] = kind;
+        terminators += static_cast<int>(kind == kTerminator);
+        points.tile_starts[tile + 1] += static_cast<int>(kind >= kScored);
+      });
+    }
+    surface_count += surfaces;
+    terminator_count += terminators;
+  });
+  points.surface_count = surface_count;
+  points.terminator_count = terminator_count;
+
+  std::partial_sum(points.tile_starts.begin(), points.tile_starts.end(), points.tile_starts.begin());
+  points.list = Array<Point>(points.tile_starts.back());
+  parallel_for(tiles.count(), 256, [&](std::size_t tile) {
+    std::size_t next = points.tile_starts[tile];
+    tiles.each_pixel(tile, [&](int x, int y, std::uint32_t pixel) {
+      if (kinds[pixel] < kScored) return;
+      const Receiver& receiver = receivers.pixels[pixel];
+      const bool scored = kinds[pixel] == kScored;
+      points.list[next++] = {receivers.position(x, y), scored ? receiver.normal : -receiver.normal,
+                             pixel, receiver.triangle, scored};
+      kinds[pixel] = kFacingAway;
+    });
+  });
+  return points;
+}
+
+Points gather_points(const Scene& scene, const Light& light, const Tracer& tracer,
+                     std::span<const dvec3> positions, std::span<const dvec3> normals) {
+  const Array<std::uint32_t> triangles = find_triangles(scene, light, tracer, positions);
+  std::vector<Point> facing;
+  for (std::uint32_t i = 0; i < positions.size(); ++i) {
+    const dvec3 to_light = light.direction_from(positions[i]);
+    dvec3 outward = normals.empty() ? to_light : normals[i];
+    if (normals.empty() && triangles[i] != kNoTriangle) {
+      outward = scene.geometry->area_normal(triangles[i]);
+      if (glm::dot(outward, to_light) < 0) outward = -outward;
+    }
+    const vec3 normal(glm::normalize(outward));
+    if (classify(light, to_light, normal, normal) == kScored) {
+      facing.push_back({positions[i], normal, i, triangles[i], true});
+    }
+  }
+  Points points;
+  points.from_camera = false;
+  points.list = Array<Point>(facing.size());
+  std::copy(facing.begin(), facing.end(), points.list.begin());
+  points.settled = Array<std::uint8_t>(positions.size());
+  std::fill(points.settled.begin(), points.settled.end(), kFacingAway);
+  return points;
+}
+
+}  // namespace shadowlab

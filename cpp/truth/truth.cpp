@@ -1,0 +1,173 @@
+#include "truth/truth.hpp"
+
+#include "common/parallel.hpp"
+#include "truth/light_sampler.hpp"
+
+namespace shadowlab {
+namespace {
+
+constexpr double kContactShareOfView = 0.02;
+constexpr double kTargetNoise = 0.01;
+// Neighbouring pixels decide together whether to go on. Alone, a pixel whose first few samples
+// happen to agree would stop early, which biases the edge of the penumbra.
+constexpr std::size_t kNeighbours = 32;
+constexpr int kFirstSamples = 4;
+constexpr int kLeastPenumbraSamples = 32;
+// Points that are not pixels have no neighbours to lean on.
+constexpr int kLoneSamples = 1024;
+
+// Shadow rays from points, traced whenever eight are waiting. `Finish` takes a packet and the
+// index that was given with each of its rays.
+template <class Finish>
+class ShadowRays {
+ public:
+  ShadowRays(const Tracer& tracer, double scale, Finish finish)
+      : tracer_(tracer), scale_(scale), finish_(std::move(finish)) {}
+
+  void add(std::size_t index, const Point& point, const dvec3& direction, double distance) {
+    // Lifting the start spares most rays the test against their own triangle. Stopping short keeps
+    // a wall that carries the light from blocking it.
+    const double lift = tracer_.resolution_at(point.position, scale_);
+    indices_[packet_.count] = index;
+    packet_.add({point.position + dvec3(point.normal) * lift, direction}, distance * (1 - 1e-4) - 4 * lift);
+    if (packet_.count == kPacketSize) flush();
+  }
+
+  void flush() {
+    if (packet_.count > 0) finish_(packet_, indices_);
+    packet_.count = 0;
+  }
+
+ private:
+  const Tracer& tracer_;
+  double scale_;
+  Finish finish_;
+  Packet packet_;
+  std::array<std::size_t, kPacketSize> indices_{};
+};
+
+// Calls `report(index, blocked)` for each ray.
+template <class Report>
+auto occlusion_rays(const Tracer& tracer, const ShadowRules& rules, Report report) {
+  return ShadowRays(tracer, rules.scale, [&tracer, &rules, report](const Packet& packet, const auto& indices) {
+    const auto blocked = tracer.occluded(packet, rules);
+    for (int lane = 0; lane < packet.count; ++lane) report(indices[lane], blocked[lane]);
+  });
+}
+
+struct Tally {
+  int lit = 0;
+  int traced = 0;
+
+  [[nodiscard]] double mean() const { return traced == 0 ? 1 : static_cast<double>(lit) / traced; }
+  [[nodiscard]] bool mixed() const { return lit > 0 && lit < traced; }
+};
+
+// Doubles the samples of a run of points until the estimates settle. The last doubling moved each
+// estimate by about its standard error, or by somewhat more, since the samples are stratified.
+void trace_soft_run(const Light& light, const Tracer& tracer, const ShadowRules& rules,
+                    const Points& points, std::size_t first, std::size_t count, Truth& truth) {
+  std::array<LightSampler, kNeighbours> samplers;
+  std::array<Tally, kNeighbours> tallies{};
+  for (std::size_t i = 0; i < count; ++i) {
+    samplers[i] = {light, points.list[first + i].position, points.list[first + i].pixel};
+  }
+  auto rays = occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) {
+    tallies[i].lit += static_cast<int>(!blocked);
+    ++tallies[i].traced;
+  });
+  double noise = 0;
+  int done = 0;
+  for (int total = points.from_camera ? kFirstSamples : kLoneSamples / 2;; total *= 2) {
+    const auto before = tallies;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Point& point = points.list[first + i];
+      for (int index = done; point.scored && index < total; ++index) {
+        const LightSample sample = samplers[i].sample(index);
+        if (glm::dot(sample.direction, dvec3(point.normal)) > 0) rays.add(i, point, sample.direction, sample.distance);
+      }
+    }
+    rays.flush();
+    Tally all;
+    double squared_change = 0;
+    int mixed_count = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      all = {all.lit + tallies[i].lit, all.traced + tallies[i].traced};
+      squared_change += std::pow(tallies[i].mean() - before[i].mean(), 2);
+      mixed_count += static_cast<int>(tallies[i].mixed());
+    }
+    if (!all.mixed() && points.from_camera) break;
+    noise = std::sqrt(squared_change / std::max(mixed_count, 1));
+    const bool settled = done > 0 && total >= kLeastPenumbraSamples && noise <= kTargetNoise;
+    if (settled || total == LightSampler::kMaxSamples) break;
+    done = total;
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const double mean = points.list[first + i].scored ? tallies[i].mean() : 0;
+    truth.visibility[first + i] = static_cast<float>(std::ldexp(std::round(std::ldexp(mean, kVisibilityBits)), -kVisibilityBits));
+    truth.noise[first + i] = tallies[i].mixed() ? static_cast<float>(noise) : 0;
+  }
+}
+
+}  // namespace
+
+Truth trace_truth(const Scene& scene, const Light& light, const Tracer& tracer, const Points& points) {
+  const std::size_t count = points.list.size();
+  const ShadowRules rules{light.casters, scene.scale()};
+  Truth truth{{}, Array<float>(count), Array<float>(light.is_soft() ? count : 0)};
+  if (light.is_soft()) {
+    parallel_for(divide_up(count, kNeighbours), 8, [&](std::size_t run) {
+      const std::size_t first = run * kNeighbours;
+      trace_soft_run(light, tracer, rules, points, first, std::min(kNeighbours, count - first), truth);
+    });
+    return truth;
+  }
+  parallel_ranges(divide_up<std::size_t>(count, kPacketSize), 512, [&](std::size_t first, std::size_t last) {
+    auto rays = occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) {
+      truth.visibility[i] = blocked || !points.list[i].scored ? 0 : 1;
+    });
+    for (std::size_t i = first * kPacketSize; i < std::min(last * kPacketSize, count); ++i) {
+      const Point& point = points.list[i];
+      rays.add(i, point, light.direction_from(point.position), light.distance_from(point.position));
+    }
+    rays.flush();
+  });
+  return truth;
+}
+
+Array<bool> trace_contacts(const Scene& scene, const Light& light, const Tracer& tracer,
+                           const Points& points, const Truth& truth) {
+  const ShadowRules rules{light.casters, scene.scale()};
+  Array<bool> contacts(points.list.size());
+  parallel_ranges(points.list.size(), 4096, [&](std::size_t first, std::size_t last) {
+    auto rays = occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) { contacts[i] = blocked; });
+    for (std::size_t i = first; i < last; ++i) {
+      const Point& point = points.list[i];
+      contacts[i] = false;
+      if (!point.scored || truth.visibility[i] > 0) continue;
+      const double reach = kContactShareOfView * scene.camera.height_at(scene.camera.view_depth(point.position));
+      rays.add(i, point, light.direction_from(point.position), std::min(reach, light.distance_from(point.position)));
+    }
+    rays.flush();
+  });
+  return contacts;
+}
+
+Array<Hit> trace_blockers(const Scene& scene, const Light& light, const Tracer& tracer, const Points& points) {
+  const ShadowRules rules{light.casters, scene.scale()};
+  Array<Hit> blockers(points.list.size());
+  parallel_ranges(points.list.size(), 4096, [&](std::size_t first, std::size_t last) {
+    ShadowRays rays(tracer, rules.scale, [&](const Packet& packet, const auto& indices) {
+      const Hits hits = tracer.intersect(packet, &rules);
+      for (int lane = 0; lane < packet.count; ++lane) blockers[indices[lane]] = hits[lane];
+    });
+    for (std::size_t i = first; i < last; ++i) {
+      const Point& point = points.list[i];
+      rays.add(i, point, light.direction_from(point.position), light.distance_from(point.position));
+    }
+    rays.flush();
+  });
+  return blockers;
+}
+
+}  // namespace shadowlab

@@ -1,0 +1,28 @@
+// What a filter may use. It reads the map through these functions alone, which is how the pipeline
+// can swap in the ideal test, and skip biases that change no comparison.
+// Offsets are in texels from the lookup point, x along columns and y down rows.
+
+struct Lookup {
+    vec2 fraction;       // Where the lookup point lies in its texel, 0..1.
+    vec2 texel_size;     // The texel's sides in the world, at the receiver.
+    vec2 search_radius;  // In texels: how far off a blocker can still hide part of the light.
+    float noise;         // 0..1, different for neighbouring pixels.
+    float depth;         // For prefiltered maps: the biased receiver's linear depth, 0..1.
+    float depth_range;   // The world distance that linear depth 0..1 spans.
+};
+
+// Comparing filters. Each test gives 1 for lit and 0 for shadow.
+float lit(vec2 offset);          // Four tests, weighted bilinearly, as hardware PCF does.
+float lit_nearest(vec2 offset);  // One test.
+vec4 lit_block(ivec2 first);     // Tests of (0,0), (1,0), (0,1), (1,1) + `first` from the own texel.
+float blocker_distance(vec2 offset);  // Along the light, in world units; 0 where the test says lit.
+
+// Prefiltered maps.
+vec4 moments();                      // The blurred result of `encode`, at the lookup point.
+vec4 mean_moments(vec2 half_width);  // With summed.glsl: its mean over a box, in texels.
+
+// The penumbra's radius in texels, under a blocker this far from the receiver.
+vec2 penumbra(float distance_to_blocker);
+
+// Defined by every filter.
+float visibility(Lookup at);

@@ -1,0 +1,127 @@
+// The contract's depth tests, for the lookup at `current`. Exactly one TEST_ macro, or none, is set.
+
+layout(binding = 2) uniform sampler2DArray u_depth;
+uniform float u_depth_sign;
+uniform float u_footprint;
+uniform float u_plane_bias, u_adaptive_bias;
+uniform vec2 u_depth_step;  // The storage's rounding: a constant, and a factor of depth.
+
+struct Test {
+    float allowed_gap;
+    float least_blocking_gap;  // No result changes until the allowed gap reaches this.
+    bool presumed_lit;         // Whether the receiver is lit, as far as is known.
+    vec2 reach;                // The farthest that the filter has read.
+    float spread;              // Widens the ideal filter as a mipmap widens the real one.
+};
+
+Site current;
+Test test;
+
+// Height above the receiver's plane, for each unit of a step.
+vec3 height_gradient() {
+    vec3 gradient = current.point.normal * current.world_from_step;
+    // Depth must lower it even where the light grazes.
+    return vec3(gradient.xy, min(gradient.z, -1e-4 * length(current.world_from_step[2])));
+}
+
+// Distance from the receiver's light ray, before the stretch, of steps (x, y).
+vec4 sideways_of(vec4 x, vec4 y) {
+    vec3 u = across_light(current.world_from_step[0], current.point.to_light) / current.texel_size;
+    vec3 v = across_light(current.world_from_step[1], current.point.to_light) / current.texel_size;
+    return current.texel_size * sqrt(max(x * (x * dot(u, u) + y * (2.0 * dot(u, v))) + y * y * dot(v, v), 0.0));
+}
+
+// How far above the receiver's plane a stored point may be, and still be the receiver's own surface.
+vec4 own_surface_height(vec4 x, vec4 y, vec4 stretch) {
+    return test.presumed_lit ? sideways_of(x, y) + current.texel_size * stretch : current.texel_size / 16.0 * stretch;
+}
+
+// By how much each stored depth fails the test before any depth bias; 0 or less passes.
+// `columns` and `rows` count texels from the lookup's own.
+vec4 blocking_gaps(vec4 stored, vec4 columns, vec4 rows) {
+#if TEST_SILHOUETTE
+    return vec4(lessThan(stored, vec4(u_far_depth)));
+#elif TEST_IDEAL
+    vec2 own = current.receiver.xy - vec2(current.texel) - 0.5;
+    vec4 x = columns - own.x, y = rows - own.y, z = stored - min(current.receiver.z, u_far_depth);
+    vec3 up = current.point.normal * current.world_from_step;
+    vec4 stretch = 1.0 + current.stretch.x * x + current.stretch.y * y + current.stretch.z * z;
+    return min(-z, up.x * x + up.y * y + up.z * z - own_surface_height(x, y, stretch));
+#elif TEST_PLANE || TEST_ADAPTIVE || TEST_AUTOMATIC
+    vec2 own = current.lookup.xy - vec2(current.texel) - 0.5;
+    vec4 x = columns - own.x, y = rows - own.y;
+    vec3 up = height_gradient();
+    vec2 slope = up.xy / -up.z;
+    vec4 plane = slope.x * x + slope.y * y;
+    // The rasteriser snaps vertices to 1/256 of a texel, and depth and positions are rounded.
+    float rounding = (abs(slope.x) + abs(slope.y)) / 64.0 + u_depth_step.x + u_depth_step.y * abs(current.lookup.z) +
+                     2.4e-7 * dot(abs(current.position), vec3(1.0)) / -up.z;
+#if TEST_PLANE
+    vec4 offset = u_plane_bias * plane - rounding;
+#elif TEST_ADAPTIVE
+    vec4 offset = min(plane, 0.0) - u_adaptive_bias * current.towards_light.x;
+#else
+    vec4 offset = min(plane - own_surface_height(x, y, vec4(1.0)) / -up.z, 0.0) - rounding;
+#endif
+    return mix(current.lookup.z - stored + offset, vec4(-infinity), greaterThanEqual(stored, vec4(u_far_depth)));
+#else
+    return mix(current.lookup.z - stored, vec4(-infinity), greaterThanEqual(stored, vec4(u_far_depth)));
+#endif
+}
+
+vec4 passes_test(vec4 stored, vec4 columns, vec4 rows) {
+    vec4 gaps = blocking_gaps(stored, columns, rows);
+    bvec4 passed = lessThanEqual(gaps, vec4(test.allowed_gap));
+    vec4 blocking = mix(gaps, vec4(infinity), passed);
+    test.least_blocking_gap = min(test.least_blocking_gap, min(min(blocking.x, blocking.y), min(blocking.z, blocking.w)));
+    return vec4(passed);
+}
+
+vec2 lookup_fraction() { return current.lookup.xy - vec2(current.texel); }
+
+void note_read(vec2 offset) { test.reach = max(test.reach, abs(offset)); }
+
+float stored_depth(ivec2 offset) {
+    ivec2 texel = clamp(current.texel + offset, ivec2(0), ivec2(u_map_size) - 1);
+    return u_depth_sign * texelFetch(u_depth, ivec3(texel, current.map), 0).x;
+}
+
+vec4 lit_block(ivec2 first) {
+    note_read(vec2(first) + 1.0 - lookup_fraction());
+    vec4 columns = float(first.x) + vec4(0, 1, 0, 1), rows = float(first.y) + vec4(0, 0, 1, 1);
+#if TEST_IDEAL && MIPMAPS
+    vec2 own = lookup_fraction();
+    columns = floor((columns + 0.5 - own.x) * test.spread + own.x);
+    rows = floor((rows + 0.5 - own.y) * test.spread + own.y);
+    vec4 stored;
+    for (int i = 0; i < 4; ++i) stored[i] = stored_depth(ivec2(columns[i], rows[i]));
+#else
+    // At the block's centre, no rounding in the sampler can pick other texels.
+    vec2 centre = vec2(current.texel + first + 1) / u_map_size;
+    vec4 stored = u_depth_sign * textureGather(u_depth, vec3(centre, current.map)).wzxy;
+#endif
+    return passes_test(stored, columns, rows);
+}
+
+float lit(vec2 offset) {
+    vec2 place = lookup_fraction() + offset - 0.5;
+    vec2 weight = fract(place);
+    vec4 block = lit_block(ivec2(floor(place)));
+    vec2 rows = mix(block.xz, block.yw, weight.x);
+    return mix(rows.x, rows.y, weight.y);
+}
+
+// Whether the nearest texel passes, and what it stores.
+vec2 test_nearest(vec2 offset) {
+    note_read(offset);
+    vec2 texel = floor(lookup_fraction() + offset);
+    float stored = stored_depth(ivec2(texel));
+    return vec2(passes_test(vec4(stored), texel.xxxx, texel.yyyy).x, stored);
+}
+
+float lit_nearest(vec2 offset) { return test_nearest(offset).x; }
+
+float blocker_distance(vec2 offset) {
+    vec2 result = test_nearest(offset);
+    return result.x > 0.0 ? 0.0 : max(distance_of_gap(current, current.lookup.z - result.y), 1e-6 * current.texel_size);
+}

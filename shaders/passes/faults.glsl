@@ -1,0 +1,14 @@
+// Ways in which a shader's result would be wrong without any error from the driver.
+
+layout(std430, binding = 0) buffer Faults { uint faults; };
+uniform int u_canary_steps;
+
+uint own_faults = 0u;
+
+void report_faults() {
+    // Mesa ends all of an invocation's loops early once they have run 65,535 times in total.
+    int steps = 0;
+    for (int left = u_canary_steps; left != 0; left >>= 1) ++steps;
+    if (steps != findMSB(u_canary_steps) + 1) own_faults = FAULT_CUT_SHORT;
+    if (own_faults != 0u) atomicOr(faults, own_faults);
+}

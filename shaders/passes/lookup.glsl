@@ -1,0 +1,88 @@
+// Runs the filter at a site. Every pass that involves a filter starts with this file.
+
+#include "contract.glsl"
+#pragma filter
+#include "faults.glsl"
+#include "points.glsl"
+#include "choice.glsl"
+#include "site.glsl"
+#include "compare.glsl"
+#include "prefiltered.glsl"
+
+uniform float u_light_size;  // The tangent of a sun's angular radius, or else the light's radius.
+uniform float u_ideal_kernel;
+
+vec2 penumbra(float distance_to_blocker) {
+    float radius = u_light_size * max(distance_to_blocker, 0.0);
+    if (SUN == 0) {
+        float to_light = distance(current.position, u_light);
+        radius /= max(to_light - distance_to_blocker, 1e-4 * to_light);
+    }
+    return radius / current.texel_sides;
+}
+
+// `presumed_lit` matters only to the ideal and the automatic tests.
+void begin_test(Site site, vec2 bias, bool presumed_lit) {
+    current = site;
+    test = Test(allowed_gap(site, bias), infinity, presumed_lit, vec2(0.0), 1.0);
+#if TEST_AUTOMATIC
+    // The ideal test knows whether the receiver is lit. Guess that from the nearest texels.
+    test.presumed_lit = false;
+    test.presumed_lit = lit(vec2(0.0)) > 0.25;
+    test.reach = vec2(0.0);
+#elif TEST_IDEAL && MIPMAPS
+    // A box with the variance of the blur, the level's texel and its bilinear read together.
+    test.spread = sqrt(1.0 + 3.0 * (exp2(2.0 * mipmap_level(site)) - 1.0) / (u_ideal_kernel * u_ideal_kernel + 2.0));
+#endif
+}
+
+float run_filter(Site site, vec2 bias, bool presumed_lit) {
+    begin_test(site, bias, presumed_lit);
+    Lookup at;
+    at.fraction = lookup_fraction();
+    at.texel_size = site.texel_sides;
+    at.search_radius = penumbra(distance_of_gap(site, site.lookup.z - u_near_depth));
+    at.noise = site.point.noise;
+    vec4 linear = u_row_linear[site.map];
+    at.depth_range = -1.0 / dot(linear.xyz, site.point.to_light);
+    float lowered = bias_amount(site, bias) / (u_depth_bias_unit.z > 0.0 ? 1.0 : at.depth_range);
+    at.depth = clamp(dot(linear, vec4(site.position, 1.0)) - lowered, 0.0, 1.0);
+
+    float visible = visibility(at);
+    if (!(visible >= -1e-3 && visible <= 1.001)) own_faults |= FAULT_OUT_OF_RANGE;
+    // Half a texel more, for the zero weights with which a block may end.
+    if (max(test.reach.x, test.reach.y) > u_footprint + 0.51) own_faults |= FAULT_BEYOND_FOOTPRINT;
+    return clamp(visible, 0.0, 1.0);
+}
+
+// A point's lookups in the one or two maps that serve it.
+struct Lookups {
+    Choice choice;
+    Site heavier, lighter;
+};
+
+Lookups lookups_for(int index, Point point) {
+    Lookups lookups;
+    lookups.choice = choose_maps(index, point);
+    lookups.heavier = site_in(lookups.choice.map, point);
+    if (BLEND != 0) lookups.lighter = site_in(lookups.choice.next, point);
+    return lookups;
+}
+
+// Also gives, for each map, the least allowed gap at which the result could change.
+float blended_visibility(Lookups lookups, vec2 bias, bool presumed_lit, out vec2 changes_at) {
+    uint earlier_faults = own_faults;
+    float visible = run_filter(lookups.heavier, bias, presumed_lit);
+    changes_at = vec2(test.least_blocking_gap, infinity);
+#if BLEND && !DITHER
+    if (lookups.choice.next_weight > 0.0) {
+        visible = mix(visible, run_filter(lookups.lighter, bias, presumed_lit), lookups.choice.next_weight);
+        changes_at.y = test.least_blocking_gap;
+    }
+#endif
+    if (lookups.choice.fade < 1.0) return quantised(mix(visible, 1.0, lookups.choice.fade));
+    // Outside the map the filter ran on whatever was there.
+    own_faults = earlier_faults;
+    changes_at = vec2(infinity);
+    return 1.0;
+}

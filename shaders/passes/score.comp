@@ -1,0 +1,105 @@
+// Sums the errors for a batch of biases, which must rise in both of their terms.
+//
+// A comparing filter's result stays the same until the bias passes the nearest blocker that it saw,
+// so each point runs the filter only where its result can change. What is summed is the change
+// from the previous bias, and the host adds those up.
+#include "lookup.glsl"
+#include "screen.glsl"
+#include "causes.glsl"
+
+layout(local_size_x = GROUP_SIZE) in;
+layout(binding = 9) uniform sampler2DArray u_shifted_ideal;
+// For each sum, its low 16 bits and the rest are added apart, so that neither overflows.
+layout(std430, binding = 1) buffer Sums { ivec2 sums[]; };
+uniform vec2 u_biases[MAX_BATCH];
+uniform int u_bias_count, u_first_sum, u_points_per_thread;
+uniform int u_only_map;  // Or -1 for all.
+
+shared int group_sums[MAX_BATCH * SUM_COUNT];
+
+int in_steps(float value) { return int(roundEven(value * visibility_steps)); }
+
+void add(int bias, int sum, int amount) {
+    if (amount != 0) atomicAdd(group_sums[bias * SUM_COUNT + sum], amount);
+}
+
+void add_change(int bias, int sum, float value, inout int previous[SUM_COUNT]) {
+    add(bias, sum, in_steps(value) - previous[sum]);
+    previous[sum] = in_steps(value);
+}
+
+bool changes_result(Lookups lookups, int bias, vec2 changes_at) {
+    return allowed_gap(lookups.heavier, u_biases[bias]) >= changes_at.x ||
+           (BLEND != 0 && allowed_gap(lookups.lighter, u_biases[bias]) >= changes_at.y);
+}
+
+int next_bias(Lookups lookups, int bias, vec2 changes_at) {
+#if !(BLURRED || SUMMED)
+    for (int stride = 1 << findMSB(u_bias_count); stride > 0; stride >>= 1) {
+        int later = min(bias + stride, u_bias_count - 1);
+        if (!changes_result(lookups, later, changes_at)) bias = later;
+    }
+#endif
+    return bias + 1;
+}
+
+// Returns what no bias changes: the counts of points and of contacts, and the aliasing.
+ivec3 score_point(int index) {
+    vec2 truth = texelFetch(u_truth, cell_of(index, 0), 0).xy;
+    Point point = technique_point(index);
+    Lookups lookups = lookups_for(index, point);
+    if (truth.y == 0.0 || (u_only_map >= 0 && lookups.choice.map != u_only_map)) return ivec3(0);
+    bool contact = truth.y > 1.0;
+    float ideal = load_ideal(index, truth.x);
+#if ERRORS
+    float on_screen = unoccluded_on_screen(point);
+    int previous[SUM_COUNT];
+    for (int sum = 0; sum < SUM_COUNT; ++sum) previous[sum] = 0;
+    for (int bias = 0; bias < u_bias_count;) {
+        vec2 changes_at;
+        float visible = visibility_to_score(index, lookups, u_biases[bias], on_screen, changes_at);
+        Causes causes = split_error(lookups, u_biases[bias], visible, ideal, truth.x);
+        add_change(bias, SUM_ACNE, causes.acne, previous);
+        add_change(bias, SUM_PETER_PANNING, causes.peter_panning, previous);
+        add_change(bias, SUM_SQUARED_ERROR, (visible - truth.x) * (visible - truth.x), previous);
+        if (CONTACT_LOSS != 0) add_change(bias, SUM_CONTACT_LIGHT, contact ? visible : 0.0, previous);
+#if SPLIT
+        add_change(bias, SUM_EDGE_DARK, causes.edge.x, previous);
+        add_change(bias, SUM_EDGE_LIGHT, causes.edge.y, previous);
+        add_change(bias, SUM_UNCOVERED_DARK, causes.uncovered.x, previous);
+        add_change(bias, SUM_UNCOVERED_LIGHT, causes.uncovered.y, previous);
+        if (BLURRED + SUMMED != 0) add_change(bias, SUM_LIGHT_BLEEDING, causes.light_bleeding, previous);
+#endif
+        bias = next_bias(lookups, bias, changes_at);
+    }
+#endif
+    float moved = ALIASING != 0 ? texelFetch(u_shifted_ideal, cell_of(index, 0), 0).x - ideal : 0.0;
+    return ivec3(1, int(contact), in_steps(moved * moved));
+}
+
+void main() {
+    int lane = int(gl_LocalInvocationIndex);
+    int sum_count = u_bias_count * SUM_COUNT;
+    for (int i = lane; i < sum_count; i += GROUP_SIZE) group_sums[i] = 0;
+    barrier();
+
+    int group = int(gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x);
+    int end = min((group + 1) * u_points_per_thread * GROUP_SIZE, u_point_count);
+    ivec3 constants = ivec3(0);
+    for (int index = group * u_points_per_thread * GROUP_SIZE + lane; index < end; index += GROUP_SIZE) {
+        constants += score_point(index);
+    }
+    add(0, SUM_POINTS, constants.x);
+    add(0, SUM_CONTACTS, constants.y);
+    add(0, SUM_SQUARED_SHIFT, constants.z);
+    barrier();
+
+    for (int i = lane; i < sum_count; i += GROUP_SIZE) {
+        int sum = group_sums[i];
+        // The low part is signed, so that it averages out over any number of groups.
+        int low = bitfieldExtract(sum, 0, 16), high = (sum - low) >> 16;
+        if (low != 0) atomicAdd(sums[u_first_sum + i].x, low);
+        if (high != 0) atomicAdd(sums[u_first_sum + i].y, high);
+    }
+    report_faults();
+}

@@ -1,0 +1,108 @@
+// A lookup in one map: where it lands, and how the map's space relates to the world there.
+
+uniform vec2 u_shift;  // In texels, for the aliasing metric.
+uniform float u_near_depth, u_far_depth;
+// The normal offset is (texels * T + world) * (1, sin θ, 1 - cos θ) · angle.
+uniform vec2 u_normal_bias;
+uniform vec3 u_normal_bias_angle;
+uniform float u_normal_bias_along_light;  // 0 keeps only its sideways part.
+uniform vec3 u_depth_bias_unit;           // One of texel, world and depth is 1.
+uniform vec4 u_row_linear[MAP_COUNT];
+
+// A step `s` in (texel, texel, depth) from the receiver is `world_from_step * s / (1 + stretch · s)`
+// in the world. That is exact under any projection, and loses no precision far from the origin.
+struct Site {
+    int map;
+    Point point;
+    vec3 receiver;      // (texel, texel, depth)
+    vec3 lookup;        // The same after the normal offset.
+    vec3 position;      // The lookup in the world.
+    ivec2 texel;
+    mat3 step_from_world, world_from_step;
+    vec3 stretch;
+    vec2 texel_sides;
+    float texel_size;
+    vec2 towards_light;  // Moving b towards the light lowers depth by x * b / (1 + y * b).
+};
+
+vec3 across_light(vec3 vector, vec3 to_light) { return vector - to_light * dot(vector, to_light); }
+
+Site site_in(int map, Point point) {
+    Site site;
+    site.map = map;
+    site.point = point;
+    vec4 place = in_map(map, point.position);
+    vec3 w_gradient = PROJECTIVE != 0 ? u_row_w[map].xyz : vec3(0.0);
+    mat3 gradients = mat3(u_row_u[map].xyz, u_row_v[map].xyz, u_row_depth[map].xyz);
+#if PROJECTIVE
+    gradients = (gradients - outerProduct(w_gradient, place.xyz)) / place.w;
+    // Unit columns keep the determinant within float32 at any scale of scene.
+    vec3 largest = vec3(dot(abs(gradients[0]), vec3(1)), dot(abs(gradients[1]), vec3(1)), dot(abs(gradients[2]), vec3(1)));
+    mat3 steps = inverse(transpose(mat3(gradients[0] / largest.x, gradients[1] / largest.y, gradients[2] / largest.z)));
+    site.world_from_step = mat3(steps[0] / largest.x, steps[1] / largest.y, steps[2] / largest.z);
+#else
+    for (int i = 0; i < 3; ++i) site.world_from_step[i] = gradients[i] / dot(gradients[i], gradients[i]);
+#endif
+    site.step_from_world = transpose(gradients);
+    site.stretch = -(w_gradient * site.world_from_step) / place.w;
+    for (int i = 0; i < 2; ++i) {
+        vec3 side = site.world_from_step[i];
+        site.texel_sides[i] = length(SUN != 0 && PROJECTIVE != 0 ? across_light(side, point.to_light) : side);
+    }
+    site.texel_size = max(site.texel_sides.x, site.texel_sides.y);
+    site.receiver = place.xyz + vec3(u_shift, 0.0);
+
+    site.position = point.position;
+#if NORMAL_BIAS
+    float cosine = dot(point.normal, point.to_light);
+    vec3 sideways = across_light(point.normal, point.to_light);
+    float amount = dot(u_normal_bias, vec2(site.texel_size, 1.0)) * dot(u_normal_bias_angle, vec3(1.0, length(sideways), 1.0 - cosine));
+    vec3 offset = amount * (sideways + point.to_light * cosine * u_normal_bias_along_light);
+    float growth = max(1.0 + dot(w_gradient, offset) / place.w, 1e-3);
+    site.position += offset;
+    place = vec4(place.xyz + site.step_from_world * offset / growth, place.w * growth);
+#endif
+    site.lookup = place.xyz + vec3(u_shift, 0.0);
+    site.lookup.xy = clamp(site.lookup.xy, -u_map_size, 2.0 * u_map_size);
+    site.texel = ivec2(floor(site.lookup.xy));
+
+    vec3 to_light = direction_to_light(site.position);
+    site.towards_light = vec2(-dot(u_row_depth[map].xyz - w_gradient * place.z, to_light), dot(w_gradient, to_light)) / place.w;
+    return site;
+}
+
+// `bias` is (constant, slope). The result is in world units, or in depth if that is the unit.
+float bias_amount(Site site, vec2 bias) {
+    const float steepest = 10.0;
+    float slope = min(tangent_of(dot(site.point.normal, site.point.to_light)), steepest);
+    return (bias.x + bias.y * slope) * dot(u_depth_bias_unit, vec3(site.texel_size, 1.0, 1.0));
+}
+
+// How much nearer the light than the lookup a stored depth may be, and still be lit.
+float allowed_gap(Site site, vec2 bias) {
+    float amount = bias_amount(site, bias);
+    float gap = site.towards_light.x * amount;
+    if (PROJECTIVE != 0) gap /= max(1.0 + site.towards_light.y * amount, 1e-6);
+    return u_depth_bias_unit.z > 0.0 ? amount : gap;
+}
+
+// The world distance, along the light, to what lies `gap` in front of the lookup.
+float distance_of_gap(Site site, float gap) {
+    return gap / max(site.towards_light.x - site.towards_light.y * gap, 1e-6 * site.towards_light.x);
+}
+
+// Its columns are the steps in texels that one pixel to the right, and one down, take on the surface.
+mat2 texels_from_pixels(Site site) {
+    Point point = site.point;
+    vec3 ray = view_ray(point);
+    float approach = dot(point.normal, ray);
+    vec3 slide = ray / (approach < 0.0 ? min(approach, -1e-6) : max(approach, 1e-6));
+    vec3 right = u_view_right - slide * dot(point.normal, u_view_right);
+    vec3 down = u_view_down - slide * dot(point.normal, u_view_down);
+    return mat2((site.step_from_world * right).xy, (site.step_from_world * down).xy) * pixel_size_at(point.view_depth);
+}
+
+float mipmap_level(Site site) {
+    mat2 steps = texels_from_pixels(site);
+    return clamp(log2(max(length(steps[0]), length(steps[1]))), 0.0, log2(u_map_size.x));
+}
