@@ -3,8 +3,12 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 
 namespace shadowlab {
+
+template <class T>
+using Held = std::shared_ptr<const T>;
 
 using Id = std::uint64_t;
 

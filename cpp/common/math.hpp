@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <glm/glm.hpp>
+#include <glm/gtc/vec1.hpp>
 #include <limits>
 #include <numbers>
 

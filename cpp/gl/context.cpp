@@ -26,7 +26,8 @@ struct Platform {
 };
 
 bool lists(const char* extensions, std::string_view name) {
-  return extensions != nullptr && text(' ', extensions, ' ').find(text(' ', name, ' ')) != std::string::npos;
+  return extensions != nullptr &&
+         text(' ', extensions, ' ').find(text(' ', name, ' ')) != std::string::npos;
 }
 
 // libEGL skips a driver that fails to load without a word, so ask the dynamic linker why.
@@ -78,8 +79,10 @@ const std::vector<Platform>& platforms() {
 void require(bool succeeded, int device, const char* step) {
   if (succeeded) return;
   throw DeviceError(text("device ", device, " could not ", step, " (EGL error 0x", std::hex,
-                         eglGetError(), "). EGL_LOG_LEVEL=debug shows what failed to load, such as "
-                         "a libstdc++ from conda that is too old for the driver.", kAdvice));
+                         eglGetError(),
+                         "). EGL_LOG_LEVEL=debug shows what failed to load, such as "
+                         "a libstdc++ from conda that is too old for the driver.",
+                         kAdvice));
 }
 
 std::string gl_string(GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); }
@@ -106,9 +109,13 @@ DeviceInfo open_context(int device) {
   EGLConfig config = nullptr;
   EGLint config_count = 0;
   eglChooseConfig(display, wanted.data(), &config, 1, &config_count);
-  const std::array<EGLint, 7> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
+  const std::array<EGLint, 7> version{EGL_CONTEXT_MAJOR_VERSION,
+                                      4,
+                                      EGL_CONTEXT_MINOR_VERSION,
+                                      5,
                                       EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+                                      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                      EGL_NONE};
   EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, version.data());
   require(context != EGL_NO_CONTEXT, device, "make an OpenGL 4.5 context");
   require(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_TRUE, device,

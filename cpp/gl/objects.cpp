@@ -13,25 +13,36 @@ struct Format {
 
 Format describe(GLenum format) {
   switch (format) {
-    case GL_DEPTH_COMPONENT16: return {GL_DEPTH_COMPONENT, GL_FLOAT, 1, 2};
+    case GL_DEPTH_COMPONENT16:
+      return {GL_DEPTH_COMPONENT, GL_FLOAT, 1, 2};
     case GL_DEPTH_COMPONENT24:
-    case GL_DEPTH_COMPONENT32F: return {GL_DEPTH_COMPONENT, GL_FLOAT, 1, 4};
+    case GL_DEPTH_COMPONENT32F:
+      return {GL_DEPTH_COMPONENT, GL_FLOAT, 1, 4};
     case GL_R16:
-    case GL_R16F: return {GL_RED, GL_FLOAT, 1, 2};
+    case GL_R16F:
+      return {GL_RED, GL_FLOAT, 1, 2};
     case GL_RG16:
-    case GL_RG16F: return {GL_RG, GL_FLOAT, 2, 4};
+    case GL_RG16F:
+      return {GL_RG, GL_FLOAT, 2, 4};
     case GL_RGBA16:
-    case GL_RGBA16F: return {GL_RGBA, GL_FLOAT, 4, 8};
-    case GL_R32F: return {GL_RED, GL_FLOAT, 1, 4};
-    case GL_RG32F: return {GL_RG, GL_FLOAT, 2, 8};
-    case GL_RGBA32F: return {GL_RGBA, GL_FLOAT, 4, 16};
-    case GL_RGBA32UI: return {GL_RGBA_INTEGER, GL_UNSIGNED_INT, 4, 16};
-    default: throw std::logic_error("unlisted texture format");
+    case GL_RGBA16F:
+      return {GL_RGBA, GL_FLOAT, 4, 8};
+    case GL_R32F:
+      return {GL_RED, GL_FLOAT, 1, 4};
+    case GL_RG32F:
+      return {GL_RG, GL_FLOAT, 2, 8};
+    case GL_RGBA32F:
+      return {GL_RGBA, GL_FLOAT, 4, 16};
+    case GL_RGBA32UI:
+      return {GL_RGBA_INTEGER, GL_UNSIGNED_INT, 4, 16};
+    default:
+      throw std::logic_error("unlisted texture format");
   }
 }
 
 void check_size(std::size_t bytes) {
-  if (bytes > kMaxObjectBytes) refuse("one array of ", bytes >> 20, " MiB is over the device's limit of 2 GiB");
+  if (bytes > kMaxObjectBytes)
+    refuse("one array of ", bytes >> 20, " MiB is over the device's limit of 2 GiB");
 }
 
 }  // namespace
@@ -55,8 +66,9 @@ std::size_t TextureShape::bytes() const {
 }
 
 Texture::Texture(const TextureShape& shape)
-    : Object([](GLsizei count, GLuint* names) { glCreateTextures(GL_TEXTURE_2D_ARRAY, count, names); },
-             glDeleteTextures),
+    : Object(
+          [](GLsizei count, GLuint* names) { glCreateTextures(GL_TEXTURE_2D_ARRAY, count, names); },
+          glDeleteTextures),
       shape_(shape) {
   check_size(shape.bytes());
   glTextureStorage3D(name(), shape.levels, shape.format, shape.size.x, shape.size.y, shape.layers);

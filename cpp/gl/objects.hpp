@@ -39,6 +39,19 @@ struct VertexArray : Object {
   VertexArray() : Object(glCreateVertexArrays, glDeleteVertexArrays) {}
 };
 
+struct Timestamp : Object {
+  Timestamp()
+      : Object([](GLsizei count, GLuint* names) { glCreateQueries(GL_TIMESTAMP, count, names); },
+               glDeleteQueries) {}
+
+  // Waits for the device to reach it.
+  [[nodiscard]] GLint64 nanoseconds() const {
+    GLint64 time = 0;
+    glGetQueryObjecti64v(name(), GL_QUERY_RESULT, &time);
+    return time;
+  }
+};
+
 class Buffer : public Object {
  public:
   Buffer() : Object(glCreateBuffers, glDeleteBuffers) {}

@@ -110,7 +110,8 @@ void Program::set(std::string_view uniform, std::span<const ivec4> values) const
   glProgramUniform4iv(name_, location(uniform), static_cast<GLsizei>(values.size()), &values[0].x);
 }
 void Program::set(std::string_view uniform, std::span<const glm::mat4> values) const {
-  glProgramUniformMatrix4fv(name_, location(uniform), static_cast<GLsizei>(values.size()), GL_FALSE, &values[0][0].x);
+  glProgramUniformMatrix4fv(name_, location(uniform), static_cast<GLsizei>(values.size()), GL_FALSE,
+                            &values[0][0].x);
 }
 
 void Program::bind(std::string_view sampler, const Texture& texture) const {

@@ -44,9 +44,13 @@ Packing pack_tiles(const std::vector<int>& sides, std::optional<int> size) {
     const int widest = std::max(kLeastSide, std::ranges::max(sides));
     return shelve(sides, 1, widest * static_cast<int>(std::ceil(std::sqrt(area) / widest)));
   }
-  const auto fits = [&](double scale) { return largest(shelve(sides, scale, *size).size) <= *size; };
+  const auto fits = [&](double scale) {
+    return largest(shelve(sides, scale, *size).size) <= *size;
+  };
   Interval scale{0, 1};
-  if (!fits(0)) refuse("an atlas size of ", *size, " cannot hold ", sides.size(), " maps of at least ", kLeastSide, " texels");
+  if (!fits(0))
+    refuse("an atlas size of ", *size, " cannot hold ", sides.size(), " maps of at least ",
+           kLeastSide, " texels");
   if (fits(1)) scale.low = 1;
   while (scale.size() > 1e-6) {
     const double middle = (scale.low + scale.high) / 2;

@@ -37,7 +37,8 @@ std::uint64_t sort_key(const Box& box, const Box& scene) {
   const auto size_class = static_cast<std::uint64_t>(std::clamp(halvings / 4, 0, 15));
   const dvec3 cell = (box.centre() - scene.low) / extent * ((1 << kBitsPerAxis) - 1.0);
   std::uint64_t key = size_class << kSizeClassShift;
-  for (int axis = 0; axis < 3; ++axis) key |= spread_bits(static_cast<std::uint64_t>(cell[axis])) << axis;
+  for (int axis = 0; axis < 3; ++axis)
+    key |= spread_bits(static_cast<std::uint64_t>(cell[axis])) << axis;
   return key;
 }
 
@@ -47,7 +48,8 @@ double distance_to(const Box& box, const dvec3& point) {
 
 }  // namespace
 
-Casters::Casters(const Geometry& geometry, const std::vector<bool>& mesh_casts) : geometry_(geometry) {
+Casters::Casters(const Geometry& geometry, const std::vector<bool>& mesh_casts)
+    : geometry_(geometry) {
   std::vector<std::size_t> group_of_mesh;
   for (const Mesh& mesh : geometry.meshes) {
     const auto found = std::ranges::find(groups_, mesh.material, &Group::material);
@@ -76,7 +78,8 @@ Casters::Casters(const Geometry& geometry, const std::vector<bool>& mesh_casts) 
 
 std::uint32_t Casters::build(std::span<const Keyed> sorted) {
   const auto index = static_cast<std::uint32_t>(nodes_.size());
-  Node node{{}, static_cast<std::uint32_t>(triangles_.size()), static_cast<std::uint32_t>(sorted.size())};
+  Node node{
+      {}, static_cast<std::uint32_t>(triangles_.size()), static_cast<std::uint32_t>(sorted.size())};
   nodes_.emplace_back();
   const std::uint64_t differing = std::bit_floor(sorted.front().first ^ sorted.back().first);
   if (sorted.size() <= kLeafSize && differing >> kSizeClassShift == 0) {
@@ -89,7 +92,9 @@ std::uint32_t Casters::build(std::span<const Keyed> sorted) {
     std::sort(triangles_.begin() + static_cast<std::ptrdiff_t>(start), triangles_.end());
   } else {
     const auto bit_is_clear = [&](const Keyed& keyed) { return (keyed.first & differing) == 0; };
-    const std::size_t split = differing == 0 ? sorted.size() / 2 : std::ranges::partition_point(sorted, bit_is_clear) - sorted.begin();
+    const std::size_t split =
+        differing == 0 ? sorted.size() / 2
+                       : std::ranges::partition_point(sorted, bit_is_clear) - sorted.begin();
     build(sorted.first(split));
     node.second_child = build(sorted.subspan(split));
     node.box = nodes_[index + 1].box;
@@ -110,7 +115,8 @@ Polygon Casters::polygon(std::uint32_t triangle) const {
 Interval Casters::range_within(const Plane& measure, std::span<const Plane> sides) const {
   Interval range;
   const auto enter = [&](const Node& node) {
-    if (range.contains(evaluate(measure, node.box)) || inside_by(sides, node.box).high < 0) return false;
+    if (range.contains(evaluate(measure, node.box)) || inside_by(sides, node.box).high < 0)
+      return false;
     if (!node.is_leaf()) return true;
     for (const std::uint32_t triangle : triangles(node)) {
       Interval own;
@@ -118,7 +124,8 @@ Interval Casters::range_within(const Plane& measure, std::span<const Plane> side
       if (range.contains(own)) continue;
       Polygon part = polygon(triangle);
       part.clip(sides);
-      for (const Polygon::Vertex& vertex : part.vertices()) range.add(evaluate(measure, vertex.position));
+      for (const Polygon::Vertex& vertex : part.vertices())
+        range.add(evaluate(measure, vertex.position));
     }
     return false;
   };
@@ -133,7 +140,8 @@ double Casters::clearance(const dvec3& point) const {
     if (!node.is_leaf()) return true;
     for (const std::uint32_t triangle : triangles(node)) {
       const Corners corners = geometry_.corners(triangle);
-      const double to_plane = std::abs(glm::dot(point - corners[0], glm::normalize(geometry_.area_normal(triangle))));
+      const double to_plane =
+          std::abs(glm::dot(point - corners[0], glm::normalize(geometry_.area_normal(triangle))));
       nearest = std::min(nearest, std::max(to_plane, distance_to(box_of(corners), point)));
     }
     return false;

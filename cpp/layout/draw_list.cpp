@@ -19,19 +19,30 @@ dvec3 biased_vertex(const dvec3& position, dvec3 normal, const Light& light, con
   const double sine = glm::length(glm::cross(normal, to_light));
   const std::array angle_factors{1.0, sine, 1 - cosine};
   const std::array units{texel, 1.0, 1 / glm::length(dvec3(map.linear_depth))};
-  const double slope = std::min(sine / std::max(std::abs(glm::dot(normal, to_light)), 1e-9), kSteepest);
+  const double slope =
+      std::min(sine / std::max(std::abs(glm::dot(normal, to_light)), 1e-9), kSteepest);
   if (bias.normal.sideways) normal -= to_light * glm::dot(normal, to_light);
-  return position - to_light * (bias.depth.constant + bias.depth.slope * slope) * units[static_cast<int>(bias.depth_unit)] -
-         normal * bias.normal.amount * angle_factors[static_cast<int>(bias.normal.angle)] * units[static_cast<int>(bias.normal.unit)];
+  return position -
+         to_light * (bias.depth.constant + bias.depth.slope * slope) *
+             units[static_cast<int>(bias.depth_unit)] -
+         normal * bias.normal.amount * angle_factors[static_cast<int>(bias.normal.angle)] *
+             units[static_cast<int>(bias.normal.unit)];
 }
 
 class Clipper {
  public:
-  Clipper(const Light& light, const Casters& casters, const Layout& layout, std::size_t index, const Map& map,
-          const DepthSettings& settings, const dmat4& clip_from_world)
-      : light_(light), casters_(casters), layout_(layout), index_(index), map_(map), settings_(settings),
-        clip_from_world_(clip_from_world), planes_(map.clip_planes) {
-    for (const Plane& side : Window::of(map.texture_from_world).sides(kUnitRect)) planes_.push_back(side);
+  Clipper(const Light& light, const Casters& casters, const Layout& layout, std::size_t index,
+          const Map& map, const DepthSettings& settings, const dmat4& clip_from_world)
+      : light_(light),
+        casters_(casters),
+        layout_(layout),
+        index_(index),
+        map_(map),
+        settings_(settings),
+        clip_from_world_(clip_from_world),
+        planes_(map.clip_planes) {
+    for (const Plane& side : Window::of(map.texture_from_world).sides(kUnitRect))
+      planes_.push_back(side);
   }
 
   void add(std::uint32_t triangle, std::vector<ClipVertex>& output) const {
@@ -49,24 +60,30 @@ class Clipper {
 
  private:
   [[nodiscard]] bool is_served(const Corners& corners) const {
-    return std::any_of(layout_.maps.begin(), layout_.maps.begin() + static_cast<std::ptrdiff_t>(index_), [&](const Map& nearer) {
-      return std::ranges::all_of(corners, [&](const dvec3& corner) {
-        if (layout_.selection == Selection::sphere) return glm::distance(corner, dvec3(nearer.sphere)) <= nearer.sphere.w;
-        const Window window = Window::of(nearer.texture_from_world);
-        const dvec2 uv = window.project(corner);
-        return evaluate(window.w, corner) > 0 && layout_.inner.contains({uv, uv});
-      });
-    });
+    return std::any_of(
+        layout_.maps.begin(), layout_.maps.begin() + static_cast<std::ptrdiff_t>(index_),
+        [&](const Map& nearer) {
+          return std::ranges::all_of(corners, [&](const dvec3& corner) {
+            if (layout_.selection == Selection::sphere)
+              return glm::distance(corner, dvec3(nearer.sphere)) <= nearer.sphere.w;
+            const Window window = Window::of(nearer.texture_from_world);
+            const dvec2 uv = window.project(corner);
+            return evaluate(window.w, corner) > 0 && layout_.inner.contains({uv, uv});
+          });
+        });
   }
 
-  [[nodiscard]] Polygon biased(const Polygon& polygon, std::uint32_t triangle, const CasterBias& bias) const {
+  [[nodiscard]] Polygon biased(const Polygon& polygon, std::uint32_t triangle,
+                               const CasterBias& bias) const {
     const Geometry& geometry = casters_.geometry();
     const dvec3 flat = glm::normalize(geometry.area_normal(triangle));
     std::array<Polygon::Vertex, 3> moved;
     for (int i = 0; i < 3; ++i) {
       const dvec3 own = geometry.normals[geometry.triangles[triangle][i]];
       const Polygon::Vertex& vertex = polygon.vertices()[i];
-      moved[i] = {biased_vertex(vertex.position, own == dvec3(0) ? flat : own, light_, map_, layout_.size, bias), vertex.uv};
+      moved[i] = {biased_vertex(vertex.position, own == dvec3(0) ? flat : own, light_, map_,
+                                layout_.size, bias),
+                  vertex.uv};
     }
     return Polygon(moved);
   }
@@ -81,10 +98,12 @@ class Clipper {
   std::vector<Plane> planes_;
 };
 
-std::vector<ClipVertex> clip_leaves(const Clipper& clipper, const Casters& casters, std::span<const Casters::Node* const> leaves) {
+std::vector<ClipVertex> clip_leaves(const Clipper& clipper, const Casters& casters,
+                                    std::span<const Casters::Node* const> leaves) {
   std::vector<std::vector<ClipVertex>> parts(leaves.size());
   parallel_for(leaves.size(), 32, [&](std::size_t i) {
-    for (const std::uint32_t triangle : casters.triangles(*leaves[i])) clipper.add(triangle, parts[i]);
+    for (const std::uint32_t triangle : casters.triangles(*leaves[i]))
+      clipper.add(triangle, parts[i]);
   });
   std::vector<ClipVertex> all;
   for (const auto& part : parts) all.insert(all.end(), part.begin(), part.end());
@@ -96,12 +115,14 @@ std::vector<ClipVertex> clip_leaves(const Clipper& clipper, const Casters& caste
 ivec4 region_to_draw(const Map& map, const ivec2& size, std::optional<int> margin) {
   if (map.used.empty() && margin) return ivec4(0);
   if (!margin) return {0, 0, size};
-  const Rect texels = Rect{map.used.low * dvec2(size), map.used.high * dvec2(size)}.grown(dvec2(*margin));
+  const Rect texels =
+      Rect{map.used.low * dvec2(size), map.used.high * dvec2(size)}.grown(dvec2(*margin));
   return {glm::max(glm::floor(texels.low), 0.0), glm::min(glm::ceil(texels.high), dvec2(size))};
 }
 
-DrawList make_draw_list(const Light& light, const Casters& casters, const Layout& layout, std::size_t index,
-                        const DepthSettings& settings, const dvec2& shift, std::optional<int> margin) {
+DrawList make_draw_list(const Light& light, const Casters& casters, const Layout& layout,
+                        std::size_t index, const DepthSettings& settings, const dvec2& shift,
+                        std::optional<int> margin) {
   DrawList list;
   list.region = region_to_draw(layout.maps[index], layout.size, margin);
   list.batches.resize(casters.groups().size());
@@ -116,7 +137,8 @@ DrawList make_draw_list(const Light& light, const Casters& casters, const Layout
                                    settings.reversed_z ? window.w - depth : depth, window.w);
 
   // Which leaves are clipped must not depend on the region, so that neither do the texels drawn.
-  std::vector<Plane> wanted = window.sides({dvec2(list.region.x, list.region.y) / size, dvec2(list.region.z, list.region.w) / size});
+  std::vector<Plane> wanted = window.sides(
+      {dvec2(list.region.x, list.region.y) / size, dvec2(list.region.z, list.region.w) / size});
   std::vector<Plane> safe = window.sides(kUnitRect.grown(dvec2(kGuardBand)));
   for (const Plane& plane : map.clip_planes) {
     wanted.push_back(plane);
@@ -132,11 +154,13 @@ DrawList make_draw_list(const Light& light, const Casters& casters, const Layout
     casters.walk(casters.groups()[group].root, [&](const Casters::Node& node) {
       const Interval inside = inside_by(wanted, node.box);
       if (inside.high < 0) return false;
-      if (by_triangle || !(inside.low > 0 || (node.is_leaf() && inside_by(safe, node.box).low > 0))) {
+      if (by_triangle ||
+          !(inside.low > 0 || (node.is_leaf() && inside_by(safe, node.box).low > 0))) {
         if (node.is_leaf()) leaves.push_back(&node);
         return true;
       }
-      if (runs.empty() || runs.back().first + runs.back().second != node.first) runs.emplace_back(node.first, 0);
+      if (runs.empty() || runs.back().first + runs.back().second != node.first)
+        runs.emplace_back(node.first, 0);
       runs.back().second += node.count;
       return false;
     });

@@ -31,7 +31,8 @@ struct DrawList {
 ivec4 region_to_draw(const Map& map, const ivec2& size, std::optional<int> margin);
 
 // `shift` moves the map by that many texels.
-DrawList make_draw_list(const Light& light, const Casters& casters, const Layout& layout, std::size_t index,
-                        const DepthSettings& settings, const dvec2& shift, std::optional<int> margin);
+DrawList make_draw_list(const Light& light, const Casters& casters, const Layout& layout,
+                        std::size_t index, const DepthSettings& settings, const dvec2& shift,
+                        std::optional<int> margin);
 
 }  // namespace shadowlab

@@ -9,7 +9,8 @@ double Map::texel_size_at(const dvec3& point, const ivec2& size) const {
   const dvec3 u_gradient = dvec3(window.u - window.w * uv.x) * (size.x / w);
   const dvec3 v_gradient = dvec3(window.v - window.w * uv.y) * (size.y / w);
   // The steps in the world that move by one texel at constant linear depth.
-  const dmat3 steps = glm::inverse(glm::transpose(dmat3(u_gradient, v_gradient, dvec3(linear_depth))));
+  const dmat3 steps =
+      glm::inverse(glm::transpose(dmat3(u_gradient, v_gradient, dvec3(linear_depth))));
   return std::max(glm::length(steps[0]), glm::length(steps[1]));
 }
 

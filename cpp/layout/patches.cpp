@@ -19,7 +19,9 @@ constexpr std::size_t kPatchesPerSlab = 128;
 Patches::Patches(const Camera& camera, const Light& light, const Points& points)
     : patch_of_point_(points.list.size()) {
   const std::size_t tile_count = points.tile_starts.size() - 1;
-  const auto first_tile = [&](std::size_t task) { return std::min(task * kTilesPerTask, tile_count); };
+  const auto first_tile = [&](std::size_t task) {
+    return std::min(task * kTilesPerTask, tile_count);
+  };
   std::vector<std::vector<Patch>> parts(divide_up(tile_count, kTilesPerTask));
   parallel_for(parts.size(), 1, [&](std::size_t task) {
     std::vector<Patch>& patches = parts[task];
@@ -43,7 +45,8 @@ Patches::Patches(const Camera& camera, const Light& light, const Points& points)
     }
   });
   for (std::size_t task = 0; task < parts.size(); ++task) {
-    for (std::size_t i = points.tile_starts[first_tile(task)]; i < points.tile_starts[first_tile(task + 1)]; ++i) {
+    for (std::size_t i = points.tile_starts[first_tile(task)];
+         i < points.tile_starts[first_tile(task + 1)]; ++i) {
       patch_of_point_[i] += static_cast<std::uint32_t>(list_.size());
     }
     list_.insert(list_.end(), parts[task].begin(), parts[task].end());
@@ -72,7 +75,8 @@ Box Patches::box_between(const Interval& view_depths) const {
       box.add(slab.all.box);
       continue;
     }
-    for (std::size_t i = index * kPatchesPerSlab; i < std::min((index + 1) * kPatchesPerSlab, by_depth_.size()); ++i) {
+    for (std::size_t i = index * kPatchesPerSlab;
+         i < std::min((index + 1) * kPatchesPerSlab, by_depth_.size()); ++i) {
       if (list_[by_depth_[i]].view_depths.overlaps(view_depths)) box.add(list_[by_depth_[i]].box);
     }
   }

@@ -20,7 +20,9 @@ class Patches : public Identified {
   [[nodiscard]] std::uint32_t patch_of(std::size_t point) const { return patch_of_point_[point]; }
   // Encloses every point within those view depths.
   [[nodiscard]] Box box_between(const Interval& view_depths) const;
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(list_, patch_of_point_, by_depth_, slabs_); }
+  [[nodiscard]] std::size_t bytes() const {
+    return bytes_of(list_, patch_of_point_, by_depth_, slabs_);
+  }
 
  private:
   // A run of `by_depth_`, summed up so that most queries can take or leave it whole.

@@ -16,7 +16,9 @@ class Polygon {
     dvec2 uv;
   };
 
-  explicit Polygon(const std::array<Vertex, 3>& triangle) { std::ranges::copy(triangle, vertices_.begin()); }
+  explicit Polygon(const std::array<Vertex, 3>& triangle) {
+    std::ranges::copy(triangle, vertices_.begin());
+  }
 
   void clip(std::span<const Plane> planes) {
     for (const Plane& plane : planes) clip(plane);

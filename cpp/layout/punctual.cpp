@@ -13,7 +13,8 @@ double needed_half_angle(const Scene& scene, const Light& light) {
   if (light.kind != LightKind::area) return light.half_angle;
   double widest = 1e-6;
   for (int corner = 0; corner < 8; ++corner) {
-    const dvec3 seen = light.basis.coordinates(scene.geometry->bounds.corner(corner) - light.position);
+    const dvec3 seen =
+        light.basis.coordinates(scene.geometry->bounds.corner(corner) - light.position);
     widest = std::max(widest, std::atan2(largest(glm::abs(dvec2(seen))), seen.z));
   }
   return std::min(widest, light.half_angle);
@@ -55,9 +56,12 @@ Layout punctual_layout(const View& view, const LayoutSettings& settings) {
   const double guarded_tangent = tangent * settings.size / (settings.size - 2 * settings.guard);
 
   const Box& bounds = view.scene.geometry->bounds;
-  const double farthest = glm::length(glm::abs(bounds.centre() - light.position) + bounds.size() / 2.0);
-  const double clear = std::min(view.casters.clearance(light.position), farthest) / std::sqrt(1 + 2 * guarded_tangent * guarded_tangent);
-  const double near = std::max(settings.near_offset.value_or(0.9 * clear), kLeastNearShare * view.scene.scale());
+  const double farthest =
+      glm::length(glm::abs(bounds.centre() - light.position) + bounds.size() / 2.0);
+  const double clear = std::min(view.casters.clearance(light.position), farthest) /
+                       std::sqrt(1 + 2 * guarded_tangent * guarded_tangent);
+  const double near =
+      std::max(settings.near_offset.value_or(0.9 * clear), kLeastNearShare * view.scene.scale());
   const double far = std::max(1.01 * farthest, 2 * near);
 
   Layout layout;
@@ -65,7 +69,8 @@ Layout punctual_layout(const View& view, const LayoutSettings& settings) {
   layout.projective = true;
   for (const Basis& face : face_bases(light, count)) {
     const Plane distance = plane_through(light.position, face.forward);
-    const Window window = Window{plane_through(light.position, face.right), plane_through(light.position, face.down), distance}
+    const Window window = Window{plane_through(light.position, face.right),
+                                 plane_through(light.position, face.down), distance}
                               .cropped({dvec2(-tangent), dvec2(tangent)})
                               .guarded(settings);
     Map& map = layout.maps.emplace_back();

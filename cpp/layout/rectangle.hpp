@@ -16,7 +16,8 @@ struct Rectangle {
     const dvec2 centre(box.centre());
     const dvec2 half = dvec2(box.size()) / 2.0;
     const dvec2 turned(glm::dot(centre, axis), centre.y * axis.x - centre.x * axis.y);
-    const dvec2 reach(glm::dot(half, glm::abs(axis)), half.y * std::abs(axis.x) + half.x * std::abs(axis.y));
+    const dvec2 reach(glm::dot(half, glm::abs(axis)),
+                      half.y * std::abs(axis.x) + half.x * std::abs(axis.y));
     return {turned - reach, turned + reach};
   }
 

@@ -10,21 +10,25 @@ constexpr double kSliceLambda = 0.8;
 
 }  // namespace
 
-std::vector<double> split_depths(const Camera& camera, const Interval& visible_depths, const LayoutSettings& settings) {
+std::vector<double> split_depths(const Camera& camera, const Interval& visible_depths,
+                                 const LayoutSettings& settings) {
   // The slack keeps depths that are rounded to float32 within the range.
   constexpr double kSlack = 1e-6;
   const double far = settings.max_distance.value_or(visible_depths.high * (1 + kSlack));
-  const double nearest_visible = visible_depths.low < far ? visible_depths.low * (1 - kSlack) : far / 2;
+  const double nearest_visible =
+      visible_depths.low < far ? visible_depths.low * (1 - kSlack) : far / 2;
   double near = std::max(camera.near.value_or(nearest_visible), far * kSlack);
 
   std::vector<double> depths;
   if (settings.splits.empty()) {
     const bool on_points = settings.fit == Fit::automatic || settings.fit == Fit::receivers;
     const double lambda = settings.split_lambda.value_or(on_points ? 1 : kSliceLambda);
-    const double start = on_points && !settings.split_lambda ? std::max(near, nearest_visible) : near;
+    const double start =
+        on_points && !settings.split_lambda ? std::max(near, nearest_visible) : near;
     for (int i = 1; i < settings.cascades; ++i) {
       const double share = static_cast<double>(i) / settings.cascades;
-      depths.push_back(glm::mix(glm::mix(start, far, share), start * std::pow(far / start, share), lambda));
+      depths.push_back(
+          glm::mix(glm::mix(start, far, share), start * std::pow(far / start, share), lambda));
     }
   } else {
     for (const double fraction : settings.splits) depths.push_back(fraction * far);

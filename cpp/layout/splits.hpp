@@ -6,6 +6,7 @@
 namespace shadowlab {
 
 // View depths, one more than there are cascades.
-std::vector<double> split_depths(const Camera& camera, const Interval& visible_depths, const LayoutSettings& settings);
+std::vector<double> split_depths(const Camera& camera, const Interval& visible_depths,
+                                 const LayoutSettings& settings);
 
 }  // namespace shadowlab

@@ -44,8 +44,10 @@ Body sphere_body(const View& view, const Interval& depths) {
   const Camera& camera = view.scene.camera;
   const double half_diagonal = glm::length(dvec2(camera.size)) / 2;
   const double spread = camera.orthographic ? 0 : half_diagonal * camera.pixel_size_at(1);
-  const double depth = std::min(depths.high, (depths.low + depths.high) / 2 * (1 + spread * spread));
-  const double radius = std::hypot(depths.high - depth, half_diagonal * camera.pixel_size_at(depths.high));
+  const double depth =
+      std::min(depths.high, (depths.low + depths.high) / 2 * (1 + spread * spread));
+  const double radius =
+      std::hypot(depths.high - depth, half_diagonal * camera.pixel_size_at(depths.high));
   return body_of_sphere(view, camera.eye + camera.basis.forward * depth, radius);
 }
 
@@ -58,21 +60,27 @@ Body explicit_body(const View& view, const Value& bounds) {
     return body_of(box);
   }
   const auto& sides = std::get<std::vector<double>>(bounds);
-  const Interval distances = sides.size() == 6
-                                 ? Interval{sides[4], sides[5]}
-                                 : evaluate(Plane(view.light.basis.forward, 0), view.scene.geometry->bounds);
+  const Interval distances =
+      sides.size() == 6 ? Interval{sides[4], sides[5]}
+                        : evaluate(Plane(view.light.basis.forward, 0), view.scene.geometry->bounds);
   return {{{1, 0}, {{sides[0], -sides[3]}, {sides[1], -sides[2]}}}, distances};
 }
 
-Body cascade_body(const View& view, const LayoutSettings& settings, const Interval& depths, const Box& visible) {
+Body cascade_body(const View& view, const LayoutSettings& settings, const Interval& depths,
+                  const Box& visible) {
   const Box& bounds = view.scene.geometry->bounds;
   switch (settings.fit) {
-    case Fit::scene: return body_of_sphere(view, bounds.centre(), glm::length(bounds.size()) / 2);
-    case Fit::sphere: return sphere_body(view, depths);
-    case Fit::bounds: return explicit_body(view, settings.bounds);
-    case Fit::frustum: return frustum_body(view, depths);
+    case Fit::scene:
+      return body_of_sphere(view, bounds.centre(), glm::length(bounds.size()) / 2);
+    case Fit::sphere:
+      return sphere_body(view, depths);
+    case Fit::bounds:
+      return explicit_body(view, settings.bounds);
+    case Fit::frustum:
+      return frustum_body(view, depths);
     case Fit::receivers:
-    case Fit::automatic: break;
+    case Fit::automatic:
+      break;
   }
   if (visible.empty()) return frustum_body(view, depths);
   Body body = body_of(visible);
@@ -97,7 +105,8 @@ Window window_around(const View& view, const LayoutSettings& settings, Rectangle
   constexpr double kLeastTexel = 0x1p-17;
   constexpr double kMostOblong = 16;
   Rect& extent = rectangle.extent;
-  const double least_side = std::max(view.scene.scale() * kLeastTexel * 256, largest(extent.size()) / kMostOblong);
+  const double least_side =
+      std::max(view.scene.scale() * kLeastTexel * 256, largest(extent.size()) / kMostOblong);
   if (settings.fit != Fit::bounds || extent.size().x * extent.size().y == 0) {
     extent = extent.grown(glm::max(least_side - extent.size(), 0.0) / 2.0);
   }
@@ -108,7 +117,8 @@ Window window_around(const View& view, const LayoutSettings& settings, Rectangle
   }
   const Basis& basis = view.light.basis;
   const dvec2& axis = rectangle.axis;
-  return Window{{basis.vector({axis, 0}), 0}, {basis.vector({-axis.y, axis.x, 0}), 0}}.cropped(extent);
+  return Window{{basis.vector({axis, 0}), 0}, {basis.vector({-axis.y, axis.x, 0}), 0}}.cropped(
+      extent);
 }
 
 bool has_explicit_depth(const LayoutSettings& settings) {
@@ -116,7 +126,8 @@ bool has_explicit_depth(const LayoutSettings& settings) {
   return sides != nullptr && sides->size() == 6;
 }
 
-Map make_map(const View& view, const LayoutSettings& settings, const Window& inner, const Body& body, const Box& visible) {
+Map make_map(const View& view, const LayoutSettings& settings, const Window& inner,
+             const Body& body, const Box& visible) {
   const Window window = inner.guarded(settings);
   const Plane distance(view.light.basis.forward, 0);
   // Keeps everything strictly inside the range, which is then never empty.
@@ -137,7 +148,8 @@ Map make_map(const View& view, const LayoutSettings& settings, const Window& inn
   }
   map.linear_depth = (distance - kOne * range.low) / range.size();
   // Under a warp, w is 1 at the body's near edge, and may fall to a half in the guard.
-  const Plane depth = window.w == kOne ? map.linear_depth : (map.linear_depth - kOne / 2.0 + window.w) / 2.0;
+  const Plane depth =
+      window.w == kOne ? map.linear_depth : (map.linear_depth - kOne / 2.0 + window.w) / 2.0;
   map.texture_from_world = from_rows(window.u, window.v, depth, window.w);
   map.sphere = body.sphere;
   map.used = view.on_patches(window).reached_by(visible);
@@ -169,13 +181,15 @@ Layout cascade_layout(const View& view, const LayoutSettings& settings) {
     Map& map = layout.maps.emplace_back(make_map(view, settings, *window, body, visible));
     map.view_depths = {splits[i], splits[i + 1]};
     if (layout.selection != Selection::depth) {
-      map.used = view.on_patches(Window::of(map.texture_from_world)).reached_by(view.patches.box_between({0, splits.back()}));
+      map.used = view.on_patches(Window::of(map.texture_from_world))
+                     .reached_by(view.patches.box_between({0, splits.back()}));
     }
   }
   return layout;
 }
 
-Layout rectangle_layout(const View& view, const LayoutSettings& settings, std::span<const Rectangle> rectangles) {
+Layout rectangle_layout(const View& view, const LayoutSettings& settings,
+                        std::span<const Rectangle> rectangles) {
   Layout layout;
   layout.selection = Selection::map;
   layout.splits = split_depths(view.scene.camera, view.visible_depths, settings);
@@ -193,12 +207,14 @@ Layout rectangle_layout(const View& view, const LayoutSettings& settings, std::s
   for (std::size_t i = 0; i < rectangles.size(); ++i) {
     const Box& box = served[i].box;
     const Body body{rectangles[i], box.empty() ? Interval{0, 0} : Interval{box.low.z, box.high.z}};
-    layout.maps.push_back(make_map(view, settings, window_around(view, settings, body.rectangle), body, box));
+    layout.maps.push_back(
+        make_map(view, settings, window_around(view, settings, body.rectangle), body, box));
     layout.maps.back().used = kUnitRect;
     if (i + 1 < rectangles.size()) {
       // Not a rule here but a report: the maps so far serve nothing beyond this. It still rises.
       const double room = (layout.splits.back() - layout.splits[i]) * 1e-3;
-      layout.splits[i + 1] = std::clamp(served[i].view_depths.high, layout.splits[i] + room, layout.splits.back() - room);
+      layout.splits[i + 1] = std::clamp(served[i].view_depths.high, layout.splits[i] + room,
+                                        layout.splits.back() - room);
     }
   }
   return layout;

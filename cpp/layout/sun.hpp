@@ -10,6 +10,7 @@ namespace shadowlab {
 Layout cascade_layout(const View& view, const LayoutSettings& settings);
 
 // One map for each rectangle. A point takes the first that holds it.
-Layout rectangle_layout(const View& view, const LayoutSettings& settings, std::span<const Rectangle> rectangles);
+Layout rectangle_layout(const View& view, const LayoutSettings& settings,
+                        std::span<const Rectangle> rectangles);
 
 }  // namespace shadowlab

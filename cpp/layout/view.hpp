@@ -16,7 +16,9 @@ struct View {
 
   // Restates a window on the world as one on the coordinates that patches use.
   [[nodiscard]] Window on_patches(const Window& window) const {
-    const auto turned = [&](const Plane& plane) { return Plane(light.basis.coordinates(plane), plane.w); };
+    const auto turned = [&](const Plane& plane) {
+      return Plane(light.basis.coordinates(plane), plane.w);
+    };
     return {turned(window.u), turned(window.v), turned(window.w)};
   }
 };

@@ -2,7 +2,8 @@
 
 namespace shadowlab {
 
-std::optional<Window> warped_window(const View& view, Warp warp, std::span<const dvec2> body, double near) {
+std::optional<Window> warped_window(const View& view, Warp warp, std::span<const dvec2> body,
+                                    double near) {
   // Stronger warps than this put the horizon into the map's guard.
   constexpr double kLeastCentreDistance = 0.02;
   const Camera& camera = view.scene.camera;
@@ -10,7 +11,8 @@ std::optional<Window> warped_window(const View& view, Warp warp, std::span<const
   const dvec2 forward(basis.coordinates(camera.basis.forward));
   const double sine = std::min(glm::length(forward), 1.0);
 
-  // Once the light's axis is inside the view, near and far points share texels. Ease off until then.
+  // Once the light's axis is inside the view, near and far points share texels. Ease off until
+  // then.
   const double half_view = std::min(std::atan(camera.half_height), kPi / 4);
   const double strength = std::min(std::asin(sine) / half_view - 1, 1.0);
   if (strength < 1e-3) return std::nullopt;

@@ -13,6 +13,7 @@
 namespace shadowlab {
 
 // Encloses `body`, given in the light's x and y. Returns nothing where no warp can help.
-std::optional<Window> warped_window(const View& view, Warp warp, std::span<const dvec2> body, double near);
+std::optional<Window> warped_window(const View& view, Warp warp, std::span<const dvec2> body,
+                                    double near);
 
 }  // namespace shadowlab

@@ -19,7 +19,8 @@ struct Work {
 
   void add(std::size_t first, std::size_t count, std::size_t map, bool is_clipped) {
     for (std::size_t done = 0; done < count; done += kChunkSize) {
-      chunks.emplace_back(first + done, std::min<std::size_t>(kChunkSize, count - done), map, is_clipped);
+      chunks.emplace_back(first + done, std::min<std::size_t>(kChunkSize, count - done), map,
+                          is_clipped);
     }
   }
 };
@@ -41,8 +42,9 @@ Work gather_work(std::span<const DrawList> lists) {
 
 }  // namespace
 
-void rasterise_in_compute(Device& device, const DeviceCasters& casters, std::span<const DrawList> lists,
-                          const DepthSettings& settings, const gl::Texture& target) {
+void rasterise_in_compute(Device& device, const DeviceCasters& casters,
+                          std::span<const DrawList> lists, const DepthSettings& settings,
+                          const gl::Texture& target) {
   const auto drawn = std::ranges::find(lists, false, &DrawList::is_empty);
   if (drawn == lists.end()) return;
   std::vector<glm::mat4> matrices;
@@ -75,11 +77,13 @@ void rasterise_in_compute(Device& device, const DeviceCasters& casters, std::spa
     device.chunks.assign_all(work.chunks);
     device.clipped_vertices.assign_all(work.clipped);
     if (device.tile_queue.bytes() == 0) {
-      device.tile_queue.assign(nullptr, kQueueHeaderBytes + kQueueCapacity * sizeof(glm::uvec2), GL_DYNAMIC_COPY);
+      device.tile_queue.assign(nullptr, kQueueHeaderBytes + kQueueCapacity * sizeof(glm::uvec2),
+                               GL_DYNAMIC_COPY);
     }
     GLuint binding = 1;
-    for (const gl::Buffer* buffer : std::initializer_list<const gl::Buffer*>{&casters.positions, &casters.uvs, &casters.indices,
-                                     &device.clipped_vertices, &device.chunks, &device.tile_queue}) {
+    for (const gl::Buffer* buffer : std::initializer_list<const gl::Buffer*>{
+             &casters.positions, &casters.uvs, &casters.indices, &device.clipped_vertices,
+             &device.chunks, &device.tile_queue}) {
       buffer->bind_storage(binding++);
     }
   }
@@ -87,7 +91,8 @@ void rasterise_in_compute(Device& device, const DeviceCasters& casters, std::spa
     const std::size_t count = work.group_starts[group + 1] - work.group_starts[group];
     if (count == 0) continue;
     glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
-    glClearNamedBufferSubData(device.tile_queue.name(), GL_R32UI, 0, kQueueHeaderBytes, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+    glClearNamedBufferSubData(device.tile_queue.name(), GL_R32UI, 0, kQueueHeaderBytes,
+                              GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
     const auto triangles = program_for(Step::triangles, casters.materials[group]);
     triangles->set("u_first_chunk", static_cast<int>(work.group_starts[group]));
     triangles->set("u_chunk_count", static_cast<int>(count));

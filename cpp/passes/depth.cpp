@@ -18,10 +18,13 @@ GLenum gl_format(DepthFormat format) {
 
 // These have fast doubles and almost no raster hardware.
 bool is_data_centre_gpu(const std::string& name) {
-  return name.starts_with("NVIDIA") && std::ranges::any_of(std::array{" A100", " H100", " H200", " GH200", " B200"}, [&](const char* model) {
-           const std::size_t at = name.find(model);
-           return at != std::string::npos && std::isdigit(name[at + std::string_view(model).size()]) == 0;
-         });
+  return name.starts_with("NVIDIA") &&
+         std::ranges::any_of(std::array{" A100", " H100", " H200", " GH200", " B200"},
+                             [&](const char* model) {
+                               const std::size_t at = name.find(model);
+                               return at != std::string::npos &&
+                                      std::isdigit(name[at + std::string_view(model).size()]) == 0;
+                             });
 }
 
 }  // namespace
@@ -29,9 +32,11 @@ bool is_data_centre_gpu(const std::string& name) {
 DeviceCasters::DeviceCasters(const Casters& casters, const dvec3& origin) : anchor(origin) {
   const Geometry& geometry = casters.geometry();
   Array<vec3> local(geometry.positions.size());
-  parallel_for(local.size(), kLightWork, [&](std::size_t i) { local[i] = geometry.positions[i] - anchor; });
+  parallel_for(local.size(), kLightWork,
+               [&](std::size_t i) { local[i] = geometry.positions[i] - anchor; });
   Array<uvec3> ordered(casters.triangles().size());
-  parallel_for(ordered.size(), kLightWork, [&](std::size_t i) { ordered[i] = geometry.triangles[casters.triangles()[i]]; });
+  parallel_for(ordered.size(), kLightWork,
+               [&](std::size_t i) { ordered[i] = geometry.triangles[casters.triangles()[i]]; });
   positions.assign_all(local, GL_STATIC_DRAW);
   uvs.assign_all(geometry.uvs, GL_STATIC_DRAW);
   indices.assign_all(ordered, GL_STATIC_DRAW);
@@ -40,7 +45,8 @@ DeviceCasters::DeviceCasters(const Casters& casters, const dvec3& origin) : anch
     const int index = group.material.cutout;
     if (!group.material.is_cut_out() || cutouts.contains(index)) continue;
     const Cutout& cutout = geometry.cutouts[index];
-    gl::Texture& texture = cutouts.try_emplace(index, gl::TextureShape{GL_R32F, cutout.size}).first->second;
+    gl::Texture& texture =
+        cutouts.try_emplace(index, gl::TextureShape{GL_R32F, cutout.size}).first->second;
     texture.write(cutout.alpha.data());
     texture.set_filter(GL_LINEAR, GL_LINEAR);
     texture.set_wrap(gl_wrap(cutout.wrap[0]), gl_wrap(cutout.wrap[1]));
@@ -70,13 +76,16 @@ int culled_winding(const DrawList& list, const DepthSettings& settings, const Ma
 
 DepthMaps draw_depth(Device& device, const DeviceCasters& casters, std::span<const DrawList> lists,
                      const ivec2& size, const DepthSettings& settings) {
-  const bool wanted = settings.rasteriser == Rasteriser::automatic ? is_data_centre_gpu(device.info.name)
-                                                                   : settings.rasteriser == Rasteriser::compute;
+  const bool wanted = settings.rasteriser == Rasteriser::automatic
+                          ? is_data_centre_gpu(device.info.name)
+                          : settings.rasteriser == Rasteriser::compute;
   const bool compute = wanted && settings.is_plain_float();
   DepthMaps maps;
   maps.reversed = settings.reversed_z;
-  maps.texture = device.textures.acquire({compute ? GL_R32F : gl_format(settings.format), size, static_cast<int>(lists.size())});
-  (compute ? rasterise_in_compute : rasterise_in_hardware)(device, casters, lists, settings, *maps.texture);
+  maps.texture = device.textures.acquire(
+      {compute ? GL_R32F : gl_format(settings.format), size, static_cast<int>(lists.size())});
+  (compute ? rasterise_in_compute : rasterise_in_hardware)(device, casters, lists, settings,
+                                                           *maps.texture);
   return maps;
 }
 

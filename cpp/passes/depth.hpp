@@ -31,10 +31,12 @@ DepthMaps draw_depth(Device& device, const DeviceCasters& casters, std::span<con
                      const ivec2& size, const DepthSettings& settings);
 
 // The two ways to do so. The hardware is the reference, and takes all that the other cannot match.
-void rasterise_in_hardware(Device& device, const DeviceCasters& casters, std::span<const DrawList> lists,
-                           const DepthSettings& settings, const gl::Texture& target);
-void rasterise_in_compute(Device& device, const DeviceCasters& casters, std::span<const DrawList> lists,
-                          const DepthSettings& settings, const gl::Texture& target);
+void rasterise_in_hardware(Device& device, const DeviceCasters& casters,
+                           std::span<const DrawList> lists, const DepthSettings& settings,
+                           const gl::Texture& target);
+void rasterise_in_compute(Device& device, const DeviceCasters& casters,
+                          std::span<const DrawList> lists, const DepthSettings& settings,
+                          const gl::Texture& target);
 
 // The sign of the area, in clip space, of the faces to leave out; 0 to keep all.
 int culled_winding(const DrawList& list, const DepthSettings& settings, const Material& material);

@@ -9,11 +9,14 @@ enum Fault { kCutShort = 1, kOutOfRange = 2, kBeyondFootprint = 4 };
 
 }  // namespace
 
-Device::Device(int index, ShaderSources sources) : info(gl::open_context(index)), shaders(std::move(sources)) {
+Device::Device(int index, ShaderSources sources)
+    : info(gl::open_context(index)), shaders(std::move(sources)) {
   clear_faults();
 }
 
-std::shared_ptr<const gl::Program> Device::watched_program(std::string_view pass, gl::Defines defines, const Snippet& filter) {
+std::shared_ptr<const gl::Program> Device::watched_program(std::string_view pass,
+                                                           gl::Defines defines,
+                                                           const Snippet& filter) {
   defines.insert(defines.end(), {{"FAULT_CUT_SHORT", kCutShort},
                                  {"FAULT_OUT_OF_RANGE", kOutOfRange},
                                  {"FAULT_BEYOND_FOOTPRINT", kBeyondFootprint}});
@@ -29,8 +32,10 @@ void Device::check_faults() {
   glGetNamedBufferSubData(faults_.name(), 0, sizeof faults, &faults);
   gl::check_errors("while running the passes");
   if ((faults & kCutShort) != 0) throw CutShort{};
-  if ((faults & kBeyondFootprint) != 0) refuse("the filter read texels beyond its declared footprint: raise its `#pragma footprint`");
-  if ((faults & kOutOfRange) != 0) refuse("the filter's visibility() returned NaN or a value outside 0..1");
+  if ((faults & kBeyondFootprint) != 0)
+    refuse("the filter read texels beyond its declared footprint: raise its `#pragma footprint`");
+  if ((faults & kOutOfRange) != 0)
+    refuse("the filter's visibility() returned NaN or a value outside 0..1");
 }
 
 void Device::clear_faults() {

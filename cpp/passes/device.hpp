@@ -16,7 +16,8 @@ class Device {
   Device(int index, ShaderSources sources);
 
   // Compiles with the fault codes defined, and points the shader at the fault buffer.
-  std::shared_ptr<const gl::Program> watched_program(std::string_view pass, gl::Defines defines, const Snippet& filter);
+  std::shared_ptr<const gl::Program> watched_program(std::string_view pass, gl::Defines defines,
+                                                     const Snippet& filter);
   // Waits for the device. Throws CutShort, or says what a filter did wrong.
   void check_faults();
   void clear_faults();

@@ -19,7 +19,8 @@ gl::Defines defines_for(const Device& device, const Lookup& lookup) {
   const Settings& settings = lookup.settings;
   const Layout& layout = *lookup.layout;
   const Technique technique = settings.layout.technique;
-  const bool silhouette = technique == Technique::planar || (technique == Technique::projector && !lookup.ideal);
+  const bool silhouette =
+      technique == Technique::planar || (technique == Technique::projector && !lookup.ideal);
   const bool real = !lookup.ideal;
   const bool blend = settings.layout.cascade_blend > 0;
   return {{"GROUP_SIZE", group_size(device)},
@@ -55,14 +56,18 @@ void set_camera_and_light(const gl::Program& program, const Lookup& lookup) {
   program.set("u_view_right", camera.basis.right);
   program.set("u_view_down", camera.basis.down);
   program.set("u_view_forward", camera.basis.forward);
-  program.set("u_pixel_size", dvec2(camera.orthographic, !camera.orthographic) * camera.pixel_size_at(1));
+  program.set("u_pixel_size",
+              dvec2(camera.orthographic, !camera.orthographic) * camera.pixel_size_at(1));
   program.set("u_pixel_from_world", camera.pixel_from_world() * translation(anchor));
   program.set("u_light", light.is_sun() ? -light.basis.forward : light.position - anchor);
 
   // A rectangle counts as the disc of the same area.
   const std::optional<double>& assumed = lookup.settings.place.light_size;
-  const double radius = light.kind == LightKind::area ? std::sqrt(light.size.x * light.size.y / kPi) : light.radius;
-  program.set("u_light_size", light.is_sun() ? std::tan(assumed ? glm::radians(*assumed) / 2 : radius) : assumed.value_or(radius));
+  const double radius =
+      light.kind == LightKind::area ? std::sqrt(light.size.x * light.size.y / kPi) : light.radius;
+  program.set("u_light_size", light.is_sun()
+                                  ? std::tan(assumed ? glm::radians(*assumed) / 2 : radius)
+                                  : assumed.value_or(radius));
 }
 
 void set_maps(const gl::Program& program, const Lookup& lookup) {
@@ -79,8 +84,10 @@ void set_maps(const gl::Program& program, const Lookup& lookup) {
     const dmat4 matrix = lookup.texel_from_world(index) * translation(anchor);
     for (int i = 0; i < 4; ++i) rows[i].emplace_back(row(matrix, i));
     linear_rows.emplace_back(map.linear_depth * translation(anchor));
-    const double filter_radius = settings.filter->footprint / (size.x * glm::length(dvec3(row(map.texture_from_world, 0))));
-    spheres.emplace_back(dvec3(map.sphere) - anchor, std::max(map.sphere.w - filter_radius, map.sphere.w / 2));
+    const double filter_radius =
+        settings.filter->footprint / (size.x * glm::length(dvec3(row(map.texture_from_world, 0))));
+    spheres.emplace_back(dvec3(map.sphere) - anchor,
+                         std::max(map.sphere.w - filter_radius, map.sphere.w / 2));
     view_depths.emplace_back(map.view_depths.low, std::min(map.view_depths.high, kBeyondAll));
   }
   program.set("u_row_u", rows[0]);
@@ -92,12 +99,15 @@ void set_maps(const gl::Program& program, const Lookup& lookup) {
   program.set("u_view_depths", view_depths);
   program.set("u_map_size", size);
   // A tight fit puts points right on the boundary, and rounding must not put them outside.
-  program.set("u_inner", dvec4(layout.inner.centre() * size, layout.inner.size() * size / 2.0 + 1.0 / 16));
+  program.set("u_inner",
+              dvec4(layout.inner.centre() * size, layout.inner.size() * size / 2.0 + 1.0 / 16));
   program.set("u_shift", lookup.shift);
   program.set("u_blend", settings.layout.cascade_blend);
   program.set("u_max_distance", settings.layout.max_distance.value_or(kBeyondAll));
-  const double fade_length = settings.place.fade > 0 ? settings.place.fade * layout.splits.back() : 0;
-  program.set("u_fade", fade_length > 0 ? dvec2(layout.splits.back() - fade_length, 1 / fade_length) : dvec2(0));
+  const double fade_length =
+      settings.place.fade > 0 ? settings.place.fade * layout.splits.back() : 0;
+  program.set("u_fade", fade_length > 0 ? dvec2(layout.splits.back() - fade_length, 1 / fade_length)
+                                        : dvec2(0));
 }
 
 void set_tests(const gl::Program& program, const Lookup& lookup) {
@@ -118,7 +128,8 @@ void set_tests(const gl::Program& program, const Lookup& lookup) {
   program.set("u_depth_bias_unit", one_hot(settings.test.depth_unit));
   program.set("u_biases", dvec2(settings.bias.constant, settings.bias.slope));
   program.set("u_plane_bias", settings.test.plane_bias);
-  program.set("u_adaptive_bias", settings.test.adaptive_bias * glm::length(lookup.scene.geometry->bounds.size()));
+  program.set("u_adaptive_bias",
+              settings.test.adaptive_bias * glm::length(lookup.scene.geometry->bounds.size()));
 }
 
 void set_screen(const gl::Program& program, const ViewDepth& view_depth, const TestSettings& test) {
@@ -145,7 +156,8 @@ void set_filter(const gl::Program& program, const Filter& filter) {
 dmat4 Lookup::texel_from_world(std::size_t map) const {
   const dmat4& matrix = layout->maps[map].texture_from_world;
   const double reversal = depth && depth->reversed ? 1 : 0;
-  return from_rows(row(matrix, 0) * static_cast<double>(layout->size.x), row(matrix, 1) * static_cast<double>(layout->size.y),
+  return from_rows(row(matrix, 0) * static_cast<double>(layout->size.x),
+                   row(matrix, 1) * static_cast<double>(layout->size.y),
                    row(matrix, 2) - row(matrix, 3) * reversal, row(matrix, 3));
 }
 
@@ -156,7 +168,8 @@ double table_scale(const Filter& filter) {
   return std::min(std::floor(0x1p32 / std::pow(2 * filter.footprint + 2, 2)), 0x1p24);
 }
 
-std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass, const Lookup& lookup, gl::Defines defines) {
+std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
+                                           const Lookup& lookup, gl::Defines defines) {
   for (const auto& define : defines_for(device, lookup)) defines.push_back(define);
   auto program = device.watched_program(pass, std::move(defines), *lookup.filter().snippet);
   set_camera_and_light(*program, lookup);
@@ -169,15 +182,19 @@ std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass
   }
   if (lookup.can_receive) program->bind("u_can_receive", *lookup.can_receive->texture);
   if (lookup.depth) program->bind("u_depth", *lookup.depth->texture);
-  if (lookup.moments) program->bind(lookup.filter().kind == FilterKind::summed ? "u_table" : "u_moments", *lookup.moments->texture);
+  if (lookup.moments)
+    program->bind(lookup.filter().kind == FilterKind::summed ? "u_table" : "u_moments",
+                  *lookup.moments->texture);
   if (lookup.view_depth) set_screen(*program, *lookup.view_depth, lookup.settings.test);
   return program;
 }
 
-PointData run_for_each_point(Device& device, const gl::Program& program, const Lookup& lookup, GLenum format, int layers) {
+PointData run_for_each_point(Device& device, const gl::Program& program, const Lookup& lookup,
+                             GLenum format, int layers) {
   PointData result(device, lookup.points->count, format, layers);
   program.bind_image("u_result", *result.texture, GL_WRITE_ONLY);
-  program.dispatch(kPointsPerRow / group_size(device), divide_up<std::size_t>(result.count, kPointsPerRow));
+  program.dispatch(kPointsPerRow / group_size(device),
+                   divide_up<std::size_t>(result.count, kPointsPerRow));
   glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
   return result;
 }

@@ -43,10 +43,12 @@ struct Lookup {
 };
 
 // Compiles the pass if need be, and sets all that lookup.glsl reads.
-std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass, const Lookup& lookup, gl::Defines defines = {});
+std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
+                                           const Lookup& lookup, gl::Defines defines = {});
 
 // Runs a pass built on each_point.glsl.
-PointData run_for_each_point(Device& device, const gl::Program& program, const Lookup& lookup, GLenum format, int layers = 1);
+PointData run_for_each_point(Device& device, const gl::Program& program, const Lookup& lookup,
+                             GLenum format, int layers = 1);
 
 int group_size(const Device& device);
 

@@ -5,9 +5,12 @@ namespace {
 
 // Interleaved gradient noise: Jimenez, "Next Generation Post Processing in Call of Duty", 2014.
 float noise_at(std::uint32_t pixel, std::uint32_t width) {
-  const auto fraction = [](double value) { return value - static_cast<double>(static_cast<std::int64_t>(value)); };
+  const auto fraction = [](double value) {
+    return value - static_cast<double>(static_cast<std::int64_t>(value));
+  };
   const std::uint32_t row = pixel / width;
-  return static_cast<float>(fraction(52.9829189 * fraction(0.06711056 * (pixel % width) + 0.00583715 * row)));
+  return static_cast<float>(
+      fraction(52.9829189 * fraction(0.06711056 * (pixel % width) + 0.00583715 * row)));
 }
 
 }  // namespace

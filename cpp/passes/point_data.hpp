@@ -15,7 +15,8 @@ struct PointData : Identified {
   std::size_t count = 0;
 
   PointData(Device& device, std::size_t point_count, GLenum format, int layers = 1)
-      : texture(device.textures.acquire({format, {kPointsPerRow, rows_for(point_count)}, layers})), count(point_count) {}
+      : texture(device.textures.acquire({format, {kPointsPerRow, rows_for(point_count)}, layers})),
+        count(point_count) {}
 
   // `value(index, layer)` returns a float or a vector of them, to match the format.
   template <class Function>
@@ -23,7 +24,8 @@ struct PointData : Identified {
     const int layers = texture->shape().layers;
     Array<decltype(value(0, 0))> cells(cell_count() * layers);
     parallel_for(count, kLightWork, [&](std::size_t index) {
-      for (int layer = 0; layer < layers; ++layer) cells[layer * cell_count() + index] = value(index, layer);
+      for (int layer = 0; layer < layers; ++layer)
+        cells[layer * cell_count() + index] = value(index, layer);
     });
     texture->write(cells.data());
   }
@@ -42,9 +44,12 @@ struct PointData : Identified {
   // In steps, so that a moving camera can reuse the textures.
   static int rows_for(std::size_t point_count) {
     constexpr std::size_t kStep = 16;
-    return static_cast<int>(kStep * std::max<std::size_t>(divide_up(point_count, kStep * kPointsPerRow), 1));
+    return static_cast<int>(
+        kStep * std::max<std::size_t>(divide_up(point_count, kStep * kPointsPerRow), 1));
   }
-  [[nodiscard]] std::size_t cell_count() const { return static_cast<std::size_t>(kPointsPerRow) * rows(); }
+  [[nodiscard]] std::size_t cell_count() const {
+    return static_cast<std::size_t>(kPointsPerRow) * rows();
+  }
 };
 
 // As points.glsl reads them.

@@ -19,7 +19,8 @@ GLenum format_of(int components, int bits, bool normalized) {
   constexpr std::array<std::array<GLenum, 3>, 3> kFormats{{{GL_R32F, GL_R16F, GL_R16},
                                                            {GL_RG32F, GL_RG16F, GL_RG16},
                                                            {GL_RGBA32F, GL_RGBA16F, GL_RGBA16}}};
-  return kFormats.at(std::min(components - 1, 2))[bits == 32 ? 0 : 1 + static_cast<int>(normalized)];
+  return kFormats.at(
+      std::min(components - 1, 2))[bits == 32 ? 0 : 1 + static_cast<int>(normalized)];
 }
 
 std::shared_ptr<const gl::Program> prepare_step(Device& device, const Lookup& lookup, Step step) {
@@ -33,9 +34,11 @@ std::shared_ptr<const gl::Program> prepare_step(Device& device, const Lookup& lo
                   {"HALF_FLOAT", filter.bits == 16 && !filter.normalized}});
 }
 
-void run_step(const gl::Program& program, Step step, const Lookup& lookup, int map, const ivec4& region, const gl::Texture& target) {
+void run_step(const gl::Program& program, Step step, const Lookup& lookup, int map,
+              const ivec4& region, const gl::Texture& target) {
   stop_if_cancelled();
-  const dmat4 world_from_texel = glm::inverse(lookup.texel_from_world(map) * translation(lookup.scene.anchor()));
+  const dmat4 world_from_texel =
+      glm::inverse(lookup.texel_from_world(map) * translation(lookup.scene.anchor()));
   const Plane linear = lookup.layout->maps[map].linear_depth * translation(lookup.scene.anchor());
   program.set("u_linear_numerator", linear * world_from_texel);
   program.set("u_linear_denominator", row(world_from_texel, 3));
@@ -44,13 +47,16 @@ void run_step(const gl::Program& program, Step step, const Lookup& lookup, int m
   program.bind_image("u_target", target, GL_READ_WRITE);
   const ivec2 extent(region.z - region.x, region.w - region.y);
   const bool by_lines = step == Step::sum_rows || step == Step::sum_columns;
-  program.dispatch(divide_up(step == Step::sum_rows ? extent.y : extent.x, 32), by_lines ? 1 : divide_up(extent.y, 8));
+  program.dispatch(divide_up(step == Step::sum_rows ? extent.y : extent.x, 32),
+                   by_lines ? 1 : divide_up(extent.y, 8));
   glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
-void blur(Device& device, Lookup lookup, const std::vector<std::shared_ptr<const DepthMaps>>& samples, int map,
+void blur(Device& device, Lookup lookup,
+          const std::vector<std::shared_ptr<const DepthMaps>>& samples, int map,
           const ivec4& region, const gl::Texture& target) {
-  const gl::TextureShape scratch{format_of(lookup.filter().components, 32, false), lookup.layout->size};
+  const gl::TextureShape scratch{format_of(lookup.filter().components, 32, false),
+                                 lookup.layout->size};
   gl::SharedTexture rows;
   for (const auto& sample : samples) {
     lookup.depth = sample;
@@ -70,16 +76,19 @@ void blur(Device& device, Lookup lookup, const std::vector<std::shared_ptr<const
 
 gl::TextureShape moments_shape(const Filter& filter, const ivec2& size, int layers) {
   if (filter.kind == FilterKind::summed) return {GL_RGBA32UI, size, layers};
-  const int levels = filter.mipmaps ? static_cast<int>(std::bit_width(static_cast<unsigned>(size.x))) : 1;
+  const int levels =
+      filter.mipmaps ? static_cast<int>(std::bit_width(static_cast<unsigned>(size.x))) : 1;
   return {format_of(filter.components, filter.bits, filter.normalized), size, layers, levels};
 }
 
-Moments prefilter(Device& device, const Lookup& lookup, const DepthSource& source, std::optional<int> margin) {
+Moments prefilter(Device& device, const Lookup& lookup, const DepthSource& source,
+                  std::optional<int> margin) {
   const Filter& filter = lookup.filter();
   const Layout& layout = *lookup.layout;
   const int count = static_cast<int>(layout.maps.size());
   std::vector<std::shared_ptr<const DepthMaps>> samples;
-  for (const ivec2& offset : sample_offsets(filter.samples)) samples.push_back(source(dvec2(offset) / -16.0));
+  for (const ivec2& offset : sample_offsets(filter.samples))
+    samples.push_back(source(dvec2(offset) / -16.0));
 
   Moments moments{{}, device.textures.acquire(moments_shape(filter, layout.size, count))};
   for (int map = 0; map < count; ++map) {
@@ -93,7 +102,8 @@ Moments prefilter(Device& device, const Lookup& lookup, const DepthSource& sourc
       run_step(*prepare_step(device, lookup, step), step, lookup, map, region, *moments.texture);
     }
   }
-  if (filter.kind == FilterKind::blurred) moments.texture->set_filter(filter.mipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR, GL_LINEAR);
+  if (filter.kind == FilterKind::blurred)
+    moments.texture->set_filter(filter.mipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR, GL_LINEAR);
   if (filter.mipmaps) {
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
     glGenerateTextureMipmap(moments.texture->name());
@@ -107,7 +117,8 @@ std::vector<double> prefilter_uniforms(Device& device, const Lookup& lookup) {
   const auto program = prepare_step(device, lookup, summed ? Step::sum_rows : Step::blur_rows);
   std::vector<double> values{summed ? table_scale(filter) : 0};
   for (const auto& [name, value] : filter.parameters) {
-    if (const auto* number = std::get_if<double>(&value); number != nullptr && program->reads(name)) values.push_back(*number);
+    if (const auto* number = std::get_if<double>(&value); number != nullptr && program->reads(name))
+      values.push_back(*number);
   }
   return values;
 }
@@ -115,7 +126,8 @@ std::vector<double> prefilter_uniforms(Device& device, const Lookup& lookup) {
 Array<float> read_moments(Device& device, const Lookup& lookup, int map) {
   const ivec2& size = lookup.layout->size;
   const gl::SharedTexture target = device.textures.acquire({GL_RGBA32F, size});
-  run_step(*prepare_step(device, lookup, Step::decode), Step::decode, lookup, map, {0, 0, size}, *target);
+  run_step(*prepare_step(device, lookup, Step::decode), Step::decode, lookup, map, {0, 0, size},
+           *target);
   Array<float> texels(std::size_t{4} * size.x * size.y);
   target->read(0, texels.data());
   return texels;

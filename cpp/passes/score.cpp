@@ -11,9 +11,11 @@ constexpr std::size_t kGroupsPerRow = 32768;
 
 }  // namespace
 
-std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass, const Lookup& lookup,
-                                           const Reference& reference, gl::Defines defines) {
-  defines.insert(defines.end(), {{"SPLIT", reference.ideal != nullptr}, {"GIVEN", reference.given != nullptr}});
+std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
+                                           const Lookup& lookup, const Reference& reference,
+                                           gl::Defines defines) {
+  defines.insert(defines.end(),
+                 {{"SPLIT", reference.ideal != nullptr}, {"GIVEN", reference.given != nullptr}});
   auto program = prepare(device, pass, lookup, std::move(defines));
   program->bind("u_truth", *reference.truth->texture);
   if (reference.ideal) program->bind("u_ideal", *reference.ideal->texture);
@@ -22,11 +24,13 @@ std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass
   return program;
 }
 
-Scorer::Scorer(Device& device, std::size_t capacity, bool gently) : device_(device), gently_(gently) {
+Scorer::Scorer(Device& device, std::size_t capacity, bool gently)
+    : device_(device), gently_(gently) {
   sums_.assign_all(std::vector<ivec2>(capacity * kSumCount, ivec2(0)), GL_DYNAMIC_COPY);
 }
 
-void Scorer::add(const Lookup& lookup, const Reference& reference, std::span<const DepthBias> biases, int only_map) {
+void Scorer::add(const Lookup& lookup, const Reference& reference,
+                 std::span<const DepthBias> biases, int only_map) {
   const auto program = prepare(device_, "score", lookup, reference,
                                {{"ERRORS", reference.errors},
                                 {"CONTACT_LOSS", reference.contacts},
@@ -54,7 +58,8 @@ void Scorer::add(const Lookup& lookup, const Reference& reference, std::span<con
   }
 }
 
-void Scorer::dispatch(const gl::Program& program, std::size_t point_count, std::span<const DepthBias> biases) {
+void Scorer::dispatch(const gl::Program& program, std::size_t point_count,
+                      std::span<const DepthBias> biases) {
   std::vector<vec2> terms;
   for (const DepthBias& bias : biases) terms.emplace_back(bias.constant, bias.slope);
   const int points_per_group = gently_ ? group_size(device_) : kPointsPerGroup;
@@ -76,7 +81,8 @@ std::vector<Sums> Scorer::collect() {
   for (std::size_t result = 0; result < results.size(); ++result) {
     for (int sum = 0; sum < kSumCount; ++sum) {
       const ivec2& part = parts[result * kSumCount + sum];
-      const double change = std::ldexp(part.x + std::ldexp(part.y, 16), sum >= kContacts ? 0 : -kVisibilityBits);
+      const double change =
+          std::ldexp(part.x + std::ldexp(part.y, 16), sum >= kContacts ? 0 : -kVisibilityBits);
       results[result][sum] = change + (continues_batch_[result] ? results[result - 1][sum] : 0);
     }
   }

@@ -34,8 +34,9 @@ struct Reference {
 };
 
 // Prepares a pass built on causes.glsl.
-std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass, const Lookup& lookup,
-                                           const Reference& reference, gl::Defines defines = {});
+std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
+                                           const Lookup& lookup, const Reference& reference,
+                                           gl::Defines defines = {});
 
 // Collects the sums of many batches, so that the host waits for the device only once.
 class Scorer {
@@ -44,11 +45,13 @@ class Scorer {
   Scorer(Device& device, std::size_t capacity, bool gently);
 
   // Adds one result for each bias. They must rise in both terms.
-  void add(const Lookup& lookup, const Reference& reference, std::span<const DepthBias> biases, int only_map);
+  void add(const Lookup& lookup, const Reference& reference, std::span<const DepthBias> biases,
+           int only_map);
   [[nodiscard]] std::vector<Sums> collect();
 
  private:
-  void dispatch(const gl::Program& program, std::size_t point_count, std::span<const DepthBias> biases);
+  void dispatch(const gl::Program& program, std::size_t point_count,
+                std::span<const DepthBias> biases);
 
   Device& device_;
   bool gently_;

@@ -20,9 +20,15 @@ struct Camera {
   double half_height = 1;
   std::optional<double> near, far;
 
-  [[nodiscard]] std::size_t pixel_count() const { return static_cast<std::size_t>(size.x) * size.y; }
-  [[nodiscard]] double view_depth(const dvec3& point) const { return glm::dot(point - eye, basis.forward); }
-  [[nodiscard]] double height_at(double depth) const { return 2 * half_height * (orthographic ? 1 : depth); }
+  [[nodiscard]] std::size_t pixel_count() const {
+    return static_cast<std::size_t>(size.x) * size.y;
+  }
+  [[nodiscard]] double view_depth(const dvec3& point) const {
+    return glm::dot(point - eye, basis.forward);
+  }
+  [[nodiscard]] double height_at(double depth) const {
+    return 2 * half_height * (orthographic ? 1 : depth);
+  }
   [[nodiscard]] double pixel_size_at(double depth) const { return height_at(depth) / size.y; }
 
   // `pixel` runs from (0, 0) at the image's top left corner. Distance along the ray is view depth.
@@ -37,7 +43,8 @@ struct Camera {
     const Plane depth = plane_through(eye, basis.forward);
     const Plane w = orthographic ? kOne : depth;
     return from_rows(plane_through(eye, basis.right) / pixel_size_at(1) + w * (size.x / 2.0),
-                     plane_through(eye, basis.down) / pixel_size_at(1) + w * (size.y / 2.0), depth, w);
+                     plane_through(eye, basis.down) / pixel_size_at(1) + w * (size.y / 2.0), depth,
+                     w);
   }
 
   bool operator==(const Camera&) const = default;

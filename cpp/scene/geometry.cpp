@@ -22,7 +22,8 @@ float Cutout::sample(const vec2& uv) const {
   const std::size_t left = wrapped(column, size.x, wrap[0]);
   const std::size_t right = wrapped(column + 1, size.x, wrap[0]);
   const auto along_row = [&](int offset) {
-    const std::size_t start = wrapped(static_cast<std::int64_t>(first.y) + offset, size.y, wrap[1]) * size.x;
+    const std::size_t start =
+        wrapped(static_cast<std::int64_t>(first.y) + offset, size.y, wrap[1]) * size.x;
     return alpha[start + left] + (alpha[start + right] - alpha[start + left]) * weight.x;
   };
   const float top = along_row(0);

@@ -75,8 +75,8 @@ struct Geometry : Identified {
   // Whether the surface exists there, or is cut out.
   [[nodiscard]] bool is_solid(std::size_t triangle, const vec2& weights) const {
     const Material& material = mesh(triangle).material;
-    return !material.is_cut_out() ||
-           cutouts[material.cutout].sample(interpolate(uvs, triangle, weights)) >= material.alpha_cutoff;
+    return !material.is_cut_out() || cutouts[material.cutout].sample(interpolate(
+                                         uvs, triangle, weights)) >= material.alpha_cutoff;
   }
 };
 

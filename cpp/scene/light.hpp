@@ -12,10 +12,10 @@ enum class LightKind { directional, spot, point, area };
 struct Light {
   LightKind kind = LightKind::directional;
   dvec3 position{0};
-  Basis basis;  // `forward` is the way that light travels.
-  double half_angle = kPi;  // Of the lit cone, in radians.
-  double radius = 0;        // Of a sphere; for a sun, its angular radius in radians.
-  dvec2 size{0};            // Of a rectangle.
+  Basis basis;                // `forward` is the way that light travels.
+  double half_angle = kPi;    // Of the lit cone, in radians.
+  double radius = 0;          // Of a sphere; for a sun, its angular radius in radians.
+  dvec2 size{0};              // Of a rectangle.
   std::vector<bool> casters;  // For each mesh, with its own `casts` applied.
 
   [[nodiscard]] bool is_sun() const { return kind == LightKind::directional; }

@@ -16,7 +16,8 @@ struct Scene {
 
   // A length typical of the view, from which tolerances take their scale.
   [[nodiscard]] double scale() const {
-    const double view = camera.orthographic ? camera.height_at(0) : glm::distance(camera.eye, camera.target);
+    const double view =
+        camera.orthographic ? camera.height_at(0) : glm::distance(camera.eye, camera.target);
     const double diagonal = glm::length(geometry->bounds.size());
     return diagonal > 0 ? std::min(view, diagonal) : view;
   }
@@ -25,7 +26,8 @@ struct Scene {
   // a coarse grid, so it is the origin for most scenes and seldom moves with the camera.
   [[nodiscard]] dvec3 anchor() const {
     const Box& bounds = geometry->bounds;
-    const dvec3 focus = glm::clamp(camera.orthographic ? camera.target : camera.eye, bounds.low, bounds.high);
+    const dvec3 focus =
+        glm::clamp(camera.orthographic ? camera.target : camera.eye, bounds.low, bounds.high);
     const double cell = std::exp2(std::ceil(std::log2(16 * scale())));
     return glm::round(focus / cell) * cell;
   }

@@ -6,10 +6,18 @@
 
 namespace shadowlab::conditions {
 
-inline bool has_texels(const Settings& s, const Light& /*light*/) { return s.layout.technique != Technique::planar; }
-inline bool has_depth(const Settings& s, const Light& /*light*/) { return s.layout.technique == Technique::map; }
-inline bool is_fitted(const Settings& s, const Light& light) { return light.is_sun() && has_texels(s, light); }
-inline bool has_cascades(const Settings& s, const Light& light) { return is_fitted(s, light) && s.layout.cascades > 1; }
+inline bool has_texels(const Settings& s, const Light& /*light*/) {
+  return s.layout.technique != Technique::planar;
+}
+inline bool has_depth(const Settings& s, const Light& /*light*/) {
+  return s.layout.technique == Technique::map;
+}
+inline bool is_fitted(const Settings& s, const Light& light) {
+  return light.is_sun() && has_texels(s, light);
+}
+inline bool has_cascades(const Settings& s, const Light& light) {
+  return is_fitted(s, light) && s.layout.cascades > 1;
+}
 inline bool divides_depth(const Settings& s, const Light& light) {
   return is_fitted(s, light) && !s.layout.follows_edges;
 }
@@ -22,52 +30,69 @@ inline AtlasKind atlas_of(const Light& light) {
 inline const Condition kAlways;
 inline const Condition kTexels{R"(a technique other than "planar")", has_texels};
 inline const Condition kDepth{R"(technique="map")", has_depth};
-inline const Condition kBaseline{R"(technique="planar" or "projector")",
-                                 [](const Settings& s, const Light& light) { return !has_depth(s, light); }};
+inline const Condition kBaseline{
+    R"(technique="planar" or "projector")",
+    [](const Settings& s, const Light& light) { return !has_depth(s, light); }};
 inline const Condition kSun{"a directional light with maps", is_fitted};
-inline const Condition kSunDepth{R"(a directional light and technique="map")",
-                                 [](const Settings& s, const Light& light) { return light.is_sun() && has_depth(s, light); }};
-inline const Condition kNotSun{"a spot, point or area light with maps",
-                               [](const Settings& s, const Light& light) { return !light.is_sun() && has_texels(s, light); }};
+inline const Condition kSunDepth{
+    R"(a directional light and technique="map")",
+    [](const Settings& s, const Light& light) { return light.is_sun() && has_depth(s, light); }};
+inline const Condition kNotSun{
+    "a spot, point or area light with maps",
+    [](const Settings& s, const Light& light) { return !light.is_sun() && has_texels(s, light); }};
 inline const Condition kWarpable{kSun.needs, divides_depth};
 inline const Condition kCascades{"a directional light with two or more cascades", has_cascades};
 inline const Condition kDepthCascades{kCascades.needs, [](const Settings& s, const Light& light) {
                                         return has_cascades(s, light) && divides_depth(s, light);
                                       }};
 inline const Condition kLambda{"a directional light with two or more cascades, and no `splits`",
-                               [](const Settings& s, const Light& light) { return has_cascades(s, light) && s.layout.splits.empty(); }};
-inline const Condition kSnappable{R"(a directional light with fit="sphere" or "frustum", and no warp)",
-                                  [](const Settings& s, const Light& light) {
-                                    return is_fitted(s, light) && s.layout.warp == Warp::none &&
-                                           (s.layout.fit == Fit::sphere || s.layout.fit == Fit::frustum);
-                                  }};
+                               [](const Settings& s, const Light& light) {
+                                 return has_cascades(s, light) && s.layout.splits.empty();
+                               }};
+inline const Condition kSnappable{
+    R"(a directional light with fit="sphere" or "frustum", and no warp)",
+    [](const Settings& s, const Light& light) {
+      return is_fitted(s, light) && s.layout.warp == Warp::none &&
+             (s.layout.fit == Fit::sphere || s.layout.fit == Fit::frustum);
+    }};
 inline const Condition kBlend{"`cascade_blend` above 0", [](const Settings& s, const Light& light) {
                                 return has_cascades(s, light) && s.layout.cascade_blend > 0;
                               }};
-inline const Condition kExplicitBias{R"(technique="map")", [](const Settings& s, const Light& light) {
-                                       return has_depth(s, light) && !s.test.automatic;
-                                     }};
-inline const Condition kBiasSide{"a `depth_bias`, `slope_bias` or `normal_bias`", kExplicitBias.holds, {"depth_bias", "slope_bias", "normal_bias"}};
-inline const Condition kDepthUnit{"a `depth_bias` or `slope_bias`", kExplicitBias.holds, {"depth_bias", "slope_bias"}};
+inline const Condition kExplicitBias{
+    R"(technique="map")",
+    [](const Settings& s, const Light& light) { return has_depth(s, light) && !s.test.automatic; }};
+inline const Condition kBiasSide{"a `depth_bias`, `slope_bias` or `normal_bias`",
+                                 kExplicitBias.holds,
+                                 {"depth_bias", "slope_bias", "normal_bias"}};
+inline const Condition kDepthUnit{
+    "a `depth_bias` or `slope_bias`", kExplicitBias.holds, {"depth_bias", "slope_bias"}};
 inline const Condition kNormalBias{"a `normal_bias`", kExplicitBias.holds, {"normal_bias"}};
-inline const Condition kComparing{"a filter that compares depths", [](const Settings& s, const Light& light) {
+inline const Condition kComparing{"a filter that compares depths",
+                                  [](const Settings& s, const Light& light) {
                                     return kExplicitBias.holds(s, light) && s.filter->compares();
                                   }};
-inline const Condition kRasterClamp{"a `raster_bias` or `raster_slope_bias`", [](const Settings& s, const Light& light) {
-                                      return has_depth(s, light) && (s.depth.raster_bias != 0 || s.depth.raster_slope_bias != 0);
-                                    }};
+inline const Condition kRasterClamp{
+    "a `raster_bias` or `raster_slope_bias`", [](const Settings& s, const Light& light) {
+      return has_depth(s, light) && (s.depth.raster_bias != 0 || s.depth.raster_slope_bias != 0);
+    }};
 inline const Condition kOwnFormat{R"(technique="map", and no format for the light's whole atlas)",
-                                  [](const Settings& s, const Light& light) { return has_depth(s, light) && !s.atlas.formats[atlas_of(light)]; }};
-inline const Condition kOwnSize{"an atlas with no size of its own", [](const Settings& s, const Light& light) {
+                                  [](const Settings& s, const Light& light) {
+                                    return has_depth(s, light) && !s.atlas.formats[atlas_of(light)];
+                                  }};
+inline const Condition kOwnSize{"an atlas with no size of its own",
+                                [](const Settings& s, const Light& light) {
                                   return has_texels(s, light) && !s.atlas.sizes[atlas_of(light)];
                                 }};
-inline const Condition kSoftFilter{R"(a filter that reads the light's size, such as "pcss")",
-                                   [](const Settings& s, const Light& /*light*/) { return s.filter->reads_light_size; }};
-inline const Condition kRebuilt{R"(position_source="depth")", [](const Settings& s, const Light& /*light*/) {
+inline const Condition kSoftFilter{
+    R"(a filter that reads the light's size, such as "pcss")",
+    [](const Settings& s, const Light& /*light*/) { return s.filter->reads_light_size; }};
+inline const Condition kRebuilt{R"(position_source="depth")",
+                                [](const Settings& s, const Light& /*light*/) {
                                   return s.test.position_source == PositionSource::depth;
                                 }};
-inline const Condition kContact{"`contact_length` above 0",
-                                [](const Settings& s, const Light& /*light*/) { return s.test.contact_length > 0; }};
+inline const Condition kContact{
+    "`contact_length` above 0",
+    [](const Settings& s, const Light& /*light*/) { return s.test.contact_length > 0; }};
 
 template <AtlasKind kKind>
 inline const Condition kInAtlas{"a light in that atlas", [](const Settings& s, const Light& light) {

@@ -16,11 +16,14 @@ struct Plain<std::optional<T>> {
   using Type = T;
 };
 template <class Access>
-using MemberType = typename Plain<std::remove_reference_t<std::invoke_result_t<Access, Settings&>>>::Type;
+using MemberType =
+    typename Plain<std::remove_reference_t<std::invoke_result_t<Access, Settings&>>>::Type;
 
 template <class Access, class Parse, class Show>
 Field make(std::string_view type, std::string values, Access access, Parse parse, Show show) {
-  return {type, std::move(values), {},
+  return {type,
+          std::move(values),
+          {},
           [=](Settings& settings, const Value& value) { access(settings) = parse(value); },
           [=](Settings& settings) {
             const std::optional<MemberType<Access>> member = access(settings);
@@ -42,9 +45,10 @@ inline double number_in(const Value& value, double low, double high) {
 
 template <class Access>
 Field number(Access access, double low, double high) {
-  return make("float", text("a number from ", low, " to ", high), access,
-              [=](const Value& value) { return number_in(value, low, high); },
-              [](double member) { return Value(member); });
+  return make(
+      "float", text("a number from ", low, " to ", high), access,
+      [=](const Value& value) { return number_in(value, low, high); },
+      [](double member) { return Value(member); });
 }
 
 // A number from 0 to 1 that may also be given as False or True.
@@ -71,8 +75,9 @@ Field integer(Access access, int low, int high) {
 
 template <class Access>
 Field flag(Access access) {
-  return make("bool", "True or False", access, [](const Value& value) { return std::get<bool>(value); },
-              [](bool member) { return Value(member); });
+  return make(
+      "bool", "True or False", access, [](const Value& value) { return std::get<bool>(value); },
+      [](bool member) { return Value(member); });
 }
 
 // The names are in the order of the enumerators.
@@ -80,7 +85,8 @@ template <class Access>
 Field choice(Access access, const std::vector<std::string>& names) {
   using Enum = MemberType<Access>;
   std::string values = "one of";
-  for (const std::string& name : names) values += text(name == names[0] ? " \"" : ", \"", name, '"');
+  for (const std::string& name : names)
+    values += text(name == names[0] ? " \"" : ", \"", name, '"');
   const auto parse = [=](const Value& value) {
     const auto found = std::find(names.begin(), names.end(), std::get<std::string>(value));
     require(found != names.end());
@@ -98,8 +104,9 @@ Field numbers(Access access, std::string values, bool (*valid)(const std::vector
     require(valid(std::get<std::vector<double>>(value)));
     return std::get<std::vector<double>>(value);
   };
-  return make("floats", std::move(values), access, parse,
-              [](const std::vector<double>& member) { return member.empty() ? Value() : Value(member); });
+  return make("floats", std::move(values), access, parse, [](const std::vector<double>& member) {
+    return member.empty() ? Value() : Value(member);
+  });
 }
 
 }  // namespace shadowlab::fields

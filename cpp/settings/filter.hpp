@@ -37,6 +37,7 @@ struct Filter : Identified {
 };
 
 // Takes a filter's name, the parameters given for any filter, and whether the light has a size.
-using ConfigureFilter = std::function<std::shared_ptr<const Filter>(const std::string&, const NamedValues&, bool)>;
+using ConfigureFilter =
+    std::function<std::shared_ptr<const Filter>(const std::string&, const NamedValues&, bool)>;
 
 }  // namespace shadowlab

@@ -1,5 +1,7 @@
 #include "settings/resolve.hpp"
 
+#include <utility>
+
 #include "common/errors.hpp"
 #include "settings/conditions.hpp"
 
@@ -21,6 +23,43 @@ bool names_any(const Resolved& resolved, Role role) {
   return false;
 }
 
+SettingSet find_used(const Resolved& resolved, const Light& light) {
+  const auto& table = setting_table();
+  SettingSet result;
+  for (std::size_t index = 0; index < table.size(); ++index) {
+    const Condition& condition = table[index].condition;
+    result[index] =
+        table[index].applies(resolved.settings, light) &&
+        (condition.qualifies.empty() || std::ranges::any_of(condition.qualifies, [&](auto name) {
+           return names(resolved, name);
+         }));
+  }
+  return result;
+}
+
+void apply(const std::vector<const Overrides*>& layer, Resolved& resolved,
+           NamedValues& parameters) {
+  LayoutSettings& layout = resolved.settings.layout;
+  const std::vector<double> inherited_splits = std::exchange(layout.splits, {});
+  const int inherited_cascades = layout.cascades;
+  Resolved own;
+  for (const Overrides* overrides : layer) {
+    for (const auto& [index, value] : overrides->values) {
+      setting_table()[index].assign(resolved.settings, value);
+      own.named[index] = true;
+    }
+    for (const auto& [name, value] : overrides->filter_parameters) parameters[name] = value;
+  }
+  resolved.named |= own.named;
+  // The three ways to place the splits overrule one another from layer to layer.
+  if (!layout.splits.empty()) {
+    if (!names(own, "cascades")) layout.cascades = static_cast<int>(layout.splits.size()) + 1;
+  } else if (!inherited_splits.empty() && !names(own, "split_lambda") &&
+             layout.cascades == inherited_cascades) {
+    layout.splits = inherited_splits;
+  }
+}
+
 void resolve_cascades(Resolved& resolved) {
   LayoutSettings& layout = resolved.settings.layout;
   const int implied = static_cast<int>(layout.splits.size()) + 1;
@@ -28,10 +67,13 @@ void resolve_cascades(Resolved& resolved) {
     const bool one_fit_for_all = layout.fit == Fit::scene || layout.fit == Fit::bounds;
     if (implied > 1 || (one_fit_for_all && !layout.split_lambda)) layout.cascades = implied;
   } else if (implied > 1 && layout.cascades > 1 && layout.cascades != implied) {
-    refuse("cascades=", layout.cascades, " needs ", layout.cascades - 1, " splits, but splits has ", implied - 1);
+    refuse("cascades=", layout.cascades, " needs ", layout.cascades - 1, " splits, but splits has ",
+           implied - 1);
   }
-  const bool selects_otherwise = names(resolved, "cascade_select") && layout.cascade_select != CascadeSelect::map;
-  layout.follows_edges = layout.fit == Fit::automatic && layout.cascades > 1 && layout.technique == Technique::map &&
+  const bool selects_otherwise =
+      names(resolved, "cascade_select") && layout.cascade_select != CascadeSelect::map;
+  layout.follows_edges = layout.fit == Fit::automatic && layout.cascades > 1 &&
+                         layout.technique == Technique::map &&
                          !names_any(resolved, Role::division) && !selects_otherwise &&
                          resolved.settings.filter->footprint <= kWidestFootprintToFollowEdges;
   if (layout.follows_edges) layout.cascade_select = CascadeSelect::map;
@@ -39,11 +81,14 @@ void resolve_cascades(Resolved& resolved) {
 
 void check_sun(const Settings& settings, const Camera& camera) {
   const LayoutSettings& layout = settings.layout;
-  if (layout.cascades > 1 && layout.cascade_select == CascadeSelect::sphere && layout.fit != Fit::sphere) {
+  if (layout.cascades > 1 && layout.cascade_select == CascadeSelect::sphere &&
+      layout.fit != Fit::sphere) {
     refuse(R"(cascade_select="sphere" needs fit="sphere")");
   }
-  if (layout.cascades > 1 && settings.depth.cull_served && layout.cascade_select == CascadeSelect::depth) {
-    refuse(R"(cull_served needs cascade_select="sphere" or "map": a range of view depth does not bound casters)");
+  if (layout.cascades > 1 && settings.depth.cull_served &&
+      layout.cascade_select == CascadeSelect::depth) {
+    refuse(
+        R"(cull_served needs cascade_select="sphere" or "map": a range of view depth does not bound casters)");
   }
   if (layout.warp != Warp::none) {
     if (camera.orthographic) refuse("warp needs a perspective camera");
@@ -54,12 +99,14 @@ void check_sun(const Settings& settings, const Camera& camera) {
   if (layout.max_distance && *layout.max_distance <= camera.near.value_or(0)) {
     refuse("max_distance=", *layout.max_distance, " is not beyond the camera's near plane");
   }
-  if (settings.place.light_size.value_or(0) > 90) refuse("light_size is at most 90 degrees for a directional light");
+  if (settings.place.light_size.value_or(0) > 90)
+    refuse("light_size is at most 90 degrees for a directional light");
 }
 
 void check(const Settings& settings, const Scene& scene) {
   const Filter& filter = *settings.filter;
-  if (settings.layout.technique == Technique::projector && (!filter.compares() || filter.reads_light_size)) {
+  if (settings.layout.technique == Technique::projector &&
+      (!filter.compares() || filter.reads_light_size)) {
     refuse(R"(technique="projector" holds no depth, which filter=")", filter.name, "\" needs");
   }
   if (settings.test.plane_bias > 0 && settings.test.adaptive_bias > 0) {
@@ -94,47 +141,31 @@ Overrides::Overrides(const NamedValues& named) {
   }
 }
 
-SettingSet Resolved::used(const Light& light) const {
-  const auto& table = setting_table();
-  SettingSet result;
-  for (std::size_t index = 0; index < table.size(); ++index) {
-    const Condition& condition = table[index].condition;
-    const bool qualifies = condition.qualifies.empty() ||
-                           std::ranges::any_of(condition.qualifies, [&](auto name) { return names(*this, name); });
-    result[index] = table[index].applies(settings, light) && qualifies;
-  }
-  return result;
-}
-
 NamedValues Resolved::report(const Light& light) const {
   const auto& table = setting_table();
-  const SettingSet in_use = used(light);
   Settings readable = settings;
-  NamedValues result = conditions::has_texels(settings, light) ? settings.filter->parameters : NamedValues();
+  NamedValues result =
+      conditions::has_texels(settings, light) ? settings.filter->parameters : NamedValues();
   for (std::size_t index = 0; index < table.size(); ++index) {
-    if (in_use[index] || table[index].role == Role::bias) {
-      result[std::string(table[index].name)] = in_use[index] ? table[index].field.get(readable) : Value();
+    if (used[index] || table[index].role == Role::bias) {
+      result[std::string(table[index].name)] =
+          used[index] ? table[index].field.get(readable) : Value();
     }
   }
   return result;
 }
 
-Resolved resolve(std::span<const Overrides* const> layers, const Scene& scene, const Light& light,
+Resolved resolve(const Layers& layers, const Scene& scene, const Light& light,
                  const ConfigureFilter& configure) {
   const auto& table = setting_table();
   Resolved resolved;
   Settings& settings = resolved.settings;
   if (light.kind == LightKind::area) settings.filter_name = "evsm";
   NamedValues parameters;
-  for (const Overrides* layer : layers) {
-    for (const auto& [index, value] : layer->values) {
-      table[index].assign(settings, value);
-      resolved.named[index] = true;
-    }
-    for (const auto& [name, value] : layer->filter_parameters) parameters[name] = value;
-  }
+  for (const auto& layer : layers) apply(layer, resolved, parameters);
   if (settings.layout.technique == Technique::planar) settings.filter_name = "nearest";
-  if (settings.layout.technique == Technique::projector && !names(resolved, "filter")) settings.filter_name = "pcf";
+  if (settings.layout.technique == Technique::projector && !names(resolved, "filter"))
+    settings.filter_name = "pcf";
   const bool soft = settings.place.light_size ? *settings.place.light_size > 0 : light.is_soft();
   settings.filter = configure(settings.filter_name, parameters, soft);
   settings.test.automatic = !names_any(resolved, Role::bias);
@@ -145,7 +176,8 @@ Resolved resolve(std::span<const Overrides* const> layers, const Scene& scene, c
   check(settings, scene);
 
   // What this light ignores goes back to its default, so that no later stage need ask.
-  const SettingSet ignored = resolved.named & ~resolved.used(light);
+  resolved.used = find_used(resolved, light);
+  const SettingSet ignored = resolved.named & ~resolved.used;
   if (ignored.any()) {
     Settings defaults;
     for (std::size_t index = 0; index < table.size(); ++index) {
@@ -154,7 +186,8 @@ Resolved resolve(std::span<const Overrides* const> layers, const Scene& scene, c
       }
     }
   }
-  settings.depth.format = settings.atlas.formats[conditions::atlas_of(light)].value_or(settings.depth.format);
+  settings.depth.format =
+      settings.atlas.formats[conditions::atlas_of(light)].value_or(settings.depth.format);
   return resolved;
 }
 
@@ -163,9 +196,13 @@ void specialise(Settings& settings, int size) {
   LayoutSettings& layout = settings.layout;
   layout.size = size;
   layout.guard = layout.border.value_or(guard_for(filter.footprint, size));
-  if (layout.guard > size / 4.0) refuse("border=", layout.guard, " is over a quarter of the map's ", size, " texels");
+  if (layout.guard > size / 4.0)
+    refuse("border=", layout.guard, " is over a quarter of the map's ", size, " texels");
   if (filter.mipmaps && (size & (size - 1)) != 0) {
-    refuse("mipmaps need a resolution that is a power of two, since odd levels drop texels, but the map has ", size);
+    refuse(
+        "mipmaps need a resolution that is a power of two, since odd levels drop texels, but the "
+        "map has ",
+        size);
   }
 
   NormalBias& normal = settings.place.normal_bias;

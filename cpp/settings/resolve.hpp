@@ -23,15 +23,17 @@ struct Overrides {
 struct Resolved {
   Settings settings;
   SettingSet named;
+  SettingSet used;  // Those that have an effect.
 
-  // Which settings have an effect.
-  [[nodiscard]] SettingSet used(const Light& light) const;
-  // Those, with the filter's parameters. Passing them to a call gives the same result.
+  // The used ones, with the filter's parameters. Passing them to a call gives the same result.
   [[nodiscard]] NamedValues report(const Light& light) const;
 };
 
-// Later layers win. Throws for combinations that make no sense.
-Resolved resolve(std::span<const Overrides* const> layers, const Scene& scene, const Light& light,
+// A preset's, the light's and the call's. Later ones win.
+using Layers = std::array<std::vector<const Overrides*>, 3>;
+
+// Throws for combinations that make no sense.
+Resolved resolve(const Layers& layers, const Scene& scene, const Light& light,
                  const ConfigureFilter& configure);
 
 // Fills in what depends on the granted size, and moves each bias to the stage that applies it.

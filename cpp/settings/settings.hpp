@@ -20,7 +20,8 @@ struct Filter;
 
 // Two corners of a box, as in Scene.bounds.
 using WorldBounds = std::array<std::array<double, 3>, 2>;
-using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<double>, WorldBounds>;
+using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string,
+                           std::vector<double>, WorldBounds>;
 using NamedValues = std::map<std::string, Value>;
 
 enum class Technique { map, planar, projector };

@@ -3,7 +3,8 @@
 #include "settings/conditions.hpp"
 #include "settings/fields.hpp"
 
-#define MEMBER(path) [](Settings& settings) -> auto& { return settings.path; }
+#define MEMBER(path) \
+  [](Settings & settings) -> auto& { return settings.path; }
 
 namespace shadowlab {
 namespace {
@@ -31,7 +32,9 @@ bool is_grid_offset(const std::vector<double>& offset) {
 }
 
 bool are_bounds(const Value& value) {
-  const auto ordered = [](double low, double high) { return low >= -kHuge && low <= high && high <= kHuge; };
+  const auto ordered = [](double low, double high) {
+    return low >= -kHuge && low <= high && high <= kHuge;
+  };
   if (const auto* box = std::get_if<WorldBounds>(&value)) {
     const auto& [low, high] = *box;
     return low != high && std::equal(low.begin(), low.end(), high.begin(), ordered);
@@ -45,10 +48,12 @@ bool are_bounds(const Value& value) {
 }
 
 Field fit_field() {
-  const Field named = choice(MEMBER(layout.fit), {"auto", "scene", "frustum", "sphere", "receivers"});
+  const Field named =
+      choice(MEMBER(layout.fit), {"auto", "scene", "frustum", "sphere", "receivers"});
   return {"fit",
-          named.values + ", a world box (low corner, high corner), or (left, right, bottom, top) and "
-                         "optionally (near, far) as the light sees them from the world's origin",
+          named.values +
+              ", a world box (low corner, high corner), or (left, right, bottom, top) and "
+              "optionally (near, far) as the light sees them from the world's origin",
           named.choices,
           [=](Settings& settings, const Value& value) {
             settings.layout.bounds = {};
@@ -58,7 +63,8 @@ Field fit_field() {
             settings.layout.bounds = value;
           },
           [=](Settings& settings) {
-            return settings.layout.fit == Fit::bounds ? settings.layout.bounds : named.get(settings);
+            return settings.layout.fit == Fit::bounds ? settings.layout.bounds
+                                                      : named.get(settings);
           },
           named.copy};
 }
@@ -245,7 +251,9 @@ std::optional<std::size_t> find_setting(std::string_view name) {
 std::string describe(const Value& value) { return std::visit(Describer(), value); }
 
 void Setting::assign(Settings& settings, const Value& value) const {
-  const auto complaint = [&] { return text(name, " must be ", field.values, ", not ", describe(value)); };
+  const auto complaint = [&] {
+    return text(name, " must be ", field.values, ", not ", describe(value));
+  };
   try {
     field.set(settings, value);
   } catch (const std::domain_error&) {

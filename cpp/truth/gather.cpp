@@ -13,8 +13,10 @@ constexpr double kLeastCosine = 1e-6;
 
 enum Kind : std::uint8_t { kFacingAway, kUnshadowed, kScored, kTerminator };
 
-Kind classify(const Light& light, const dvec3& to_light, const vec3& normal, const vec3& shading_normal) {
-  if (!light.shines_along(to_light) || glm::dot(dvec3(shading_normal), to_light) <= kLeastCosine) return kFacingAway;
+Kind classify(const Light& light, const dvec3& to_light, const vec3& normal,
+              const vec3& shading_normal) {
+  if (!light.shines_along(to_light) || glm::dot(dvec3(shading_normal), to_light) <= kLeastCosine)
+    return kFacingAway;
   return glm::dot(dvec3(normal), to_light) > kLeastCosine ? kScored : kTerminator;
 }
 
@@ -43,7 +45,7 @@ class Tiles {
 
 // The triangle on which each point lies, if any.
 Array<std::uint32_t> find_triangles(const Scene& scene, const Light& light, const Tracer& tracer,
-                         std::span<const dvec3> positions) {
+                                    std::span<const dvec3> positions) {
   // Far more than float32 moves a point off its surface, and far less than a texel.
   constexpr double kReachInResolutions = 64;
   const double scale = scene.scale();
@@ -75,9 +77,11 @@ Points gather_points(const Scene& scene, const Light& light, const Receivers& re
         const Receiver& receiver = receivers.pixels[pixel];
         Kind kind = kUnshadowed;
         if (receiver.is_surface()) {
-          const dvec3 to_light = light.is_sun() ? -light.basis.forward : light.direction_from(receivers.position(x, y));
+          const dvec3 to_light = light.is_sun() ? -light.basis.forward
+                                                : light.direction_from(receivers.position(x, y));
           kind = classify(light, to_light, receiver.normal, receiver.shading_normal);
-          if (kind != kFacingAway && !scene.geometry->mesh(receiver.triangle).receives) kind = kUnshadowed;
+          if (kind != kFacingAway && !scene.geometry->mesh(receiver.triangle).receives)
+            kind = kUnshadowed;
           ++surfaces;
         }
         kinds[pixel] = kind;
@@ -91,7 +95,8 @@ Points gather_points(const Scene& scene, const Light& light, const Receivers& re
   points.surface_count = surface_count;
   points.terminator_count = terminator_count;
 
-  std::partial_sum(points.tile_starts.begin(), points.tile_starts.end(), points.tile_starts.begin());
+  std::partial_sum(points.tile_starts.begin(), points.tile_starts.end(),
+                   points.tile_starts.begin());
   points.list = Array<Point>(points.tile_starts.back());
   parallel_for(tiles.count(), 256, [&](std::size_t tile) {
     std::size_t next = points.tile_starts[tile];

@@ -35,7 +35,8 @@ LightSampler::LightSampler(const Light& light, const dvec3& point, std::uint32_t
   if (light.kind == LightKind::area) return;
   cone_ = light.is_sun() ? Basis{light.basis.right, light.basis.down, -light.basis.forward}
                          : Basis::looking(light.direction_from(point));
-  const double sine = light.is_sun() ? std::sin(light.radius) : std::min(light.radius / glm::length(to_centre_), 1.0);
+  const double sine = light.is_sun() ? std::sin(light.radius)
+                                     : std::min(light.radius / glm::length(to_centre_), 1.0);
   cone_height_ = sine * sine / (1 + std::sqrt(1 - sine * sine));
 }
 
@@ -53,7 +54,8 @@ LightSample LightSampler::sample(int index) const {
   const dvec3 direction = cone_.vector({sine * std::cos(turn), sine * std::sin(turn), 1 - drop});
   if (light_->is_sun()) return {direction, kInfinity};
   const double distance = glm::length(to_centre_);
-  const double half_chord_squared = light_->radius * light_->radius - distance * distance * sine * sine;
+  const double half_chord_squared =
+      light_->radius * light_->radius - distance * distance * sine * sine;
   return {direction, distance * (1 - drop) - std::sqrt(std::max(half_chord_squared, 0.0))};
 }
 

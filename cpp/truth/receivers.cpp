@@ -17,7 +17,8 @@ Receiver receiver_at(const Scene& scene, const Ray& ray, const Hit& hit) {
   // A ray that all but lies in the plane meets it anywhere, so keep to the triangle.
   Interval span;
   for (const dvec3& corner : corners) span.add(scene.camera.view_depth(corner));
-  const double depth = approach == 0 ? span.low : glm::dot(corners[0] - ray.origin, normal) / approach;
+  const double depth =
+      approach == 0 ? span.low : glm::dot(corners[0] - ray.origin, normal) / approach;
 
   if (approach > 0) normal = -normal;
   vec3 shading = normal;
@@ -32,8 +33,10 @@ Receiver receiver_at(const Scene& scene, const Ray& ray, const Hit& hit) {
 // Rays start just before the scene, because float32 loses detail over a long empty approach.
 Interval depths_to_trace(const Scene& scene) {
   const Camera& camera = scene.camera;
-  const Interval occupied = evaluate(plane_through(camera.eye, camera.basis.forward), scene.geometry->bounds);
-  return {std::max(camera.near.value_or(0), occupied.low - scene.scale()), camera.far.value_or(kInfinity)};
+  const Interval occupied =
+      evaluate(plane_through(camera.eye, camera.basis.forward), scene.geometry->bounds);
+  return {std::max(camera.near.value_or(0), occupied.low - scene.scale()),
+          camera.far.value_or(kInfinity)};
 }
 
 }  // namespace
@@ -60,7 +63,8 @@ Receivers trace_receivers(const Scene& scene, const Tracer& tracer) {
       }
       const Hits hits = tracer.intersect(packet);
       for (int lane = 0; lane < packet.count; ++lane) {
-        const Receiver& receiver = receivers.pixels[pixels[lane]] = receiver_at(scene, rays[lane], hits[lane]);
+        const Receiver& receiver = receivers.pixels[pixels[lane]] =
+            receiver_at(scene, rays[lane], hits[lane]);
         if (receiver.is_surface()) seen.add(receiver.view_depth);
       }
     }
@@ -68,7 +72,8 @@ Receivers trace_receivers(const Scene& scene, const Tracer& tracer) {
   });
   for (const Interval& band : bands) receivers.visible_depths.add(band);
   // Maps are laid out even for an empty view.
-  if (!(receivers.visible_depths.high > 0)) receivers.visible_depths = {scene.scale(), camera.near.value_or(0) + 2 * scene.scale()};
+  if (!(receivers.visible_depths.high > 0))
+    receivers.visible_depths = {scene.scale(), camera.near.value_or(0) + 2 * scene.scale()};
   return receivers;
 }
 

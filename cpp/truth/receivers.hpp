@@ -24,7 +24,12 @@ struct Receivers : Identified {
   Interval visible_depths;
 
   [[nodiscard]] dvec3 position(int column, int row) const {
-    return camera.ray({column + 0.5, row + 0.5}).at(pixels[static_cast<std::size_t>(row) * camera.size.x + column].view_depth);
+    return camera.ray({column + 0.5, row + 0.5})
+        .at(pixels[static_cast<std::size_t>(row) * camera.size.x + column].view_depth);
+  }
+  [[nodiscard]] dvec3 position(std::size_t pixel) const {
+    return position(static_cast<int>(pixel % camera.size.x),
+                    static_cast<int>(pixel / camera.size.x));
   }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(pixels); }
 };

@@ -95,8 +95,9 @@ struct Tracer::Query {
 
   [[nodiscard]] bool accepts(std::uint32_t triangle, const vec2& weights, unsigned ray) const {
     const Geometry& geometry = tracer->geometry_;
-    if (rules != nullptr && (!rules->casters[geometry.mesh_of_triangle[triangle]] ||
-                             tracer->passes_through(triangle, packet->rays[ray].origin, rules->scale))) {
+    if (rules != nullptr &&
+        (!rules->casters[geometry.mesh_of_triangle[triangle]] ||
+         tracer->passes_through(triangle, packet->rays[ray].origin, rules->scale))) {
       return false;
     }
     return geometry.is_solid(triangle, weights);
@@ -119,17 +120,21 @@ struct Tracer::Query {
 
 Tracer::Tracer(const Geometry& geometry, const dvec3& anchor)
     : geometry_(geometry), anchor_(anchor), scene_(rtcNewScene(device()), rtcReleaseScene) {
-  const std::shared_ptr<RTCGeometryTy> mesh(rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE), rtcReleaseGeometry);
-  auto* positions = static_cast<vec3*>(rtcSetNewGeometryBuffer(
-      mesh.get(), RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3), geometry.positions.size()));
-  auto* triangles = static_cast<uvec3*>(rtcSetNewGeometryBuffer(
-      mesh.get(), RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(uvec3), geometry.triangles.size()));
+  const std::shared_ptr<RTCGeometryTy> mesh(rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE),
+                                            rtcReleaseGeometry);
+  auto* positions = static_cast<vec3*>(rtcSetNewGeometryBuffer(mesh.get(), RTC_BUFFER_TYPE_VERTEX,
+                                                               0, RTC_FORMAT_FLOAT3, sizeof(vec3),
+                                                               geometry.positions.size()));
+  auto* triangles = static_cast<uvec3*>(rtcSetNewGeometryBuffer(mesh.get(), RTC_BUFFER_TYPE_INDEX,
+                                                                0, RTC_FORMAT_UINT3, sizeof(uvec3),
+                                                                geometry.triangles.size()));
   check_embree();
   parallel_for(geometry.positions.size(), kLightWork,
                [&](std::size_t i) { positions[i] = geometry.positions[i] - anchor; });
   // Rounding can give a degenerate triangle some area, but it would still have no normal.
   parallel_for(geometry.triangles.size(), kLightWork, [&](std::size_t i) {
-    triangles[i] = geometry.area_normal(i) == dvec3(0) ? uvec3(geometry.triangles[i].x) : geometry.triangles[i];
+    triangles[i] = geometry.area_normal(i) == dvec3(0) ? uvec3(geometry.triangles[i].x)
+                                                       : geometry.triangles[i];
   });
   rtcSetGeometryIntersectFilterFunction(mesh.get(), Query::filter);
   rtcSetGeometryOccludedFilterFunction(mesh.get(), Query::filter);
@@ -149,18 +154,22 @@ Hits Tracer::intersect(const Packet& packet, const ShadowRules* rules) const {
   Hits hits;
   for (int lane = 0; lane < kPacketSize; ++lane) {
     const bool missed = rays.hit.geomID[lane] == RTC_INVALID_GEOMETRY_ID;
-    hits[lane] = {missed ? kNoTriangle : rays.hit.primID[lane], rays.ray.tfar[lane], {rays.hit.u[lane], rays.hit.v[lane]}};
+    hits[lane] = {missed ? kNoTriangle : rays.hit.primID[lane],
+                  rays.ray.tfar[lane],
+                  {rays.hit.u[lane], rays.hit.v[lane]}};
   }
   return hits;
 }
 
-std::array<bool, kPacketSize> Tracer::occluded(const Packet& packet, const ShadowRules& rules) const {
+std::array<bool, kPacketSize> Tracer::occluded(const Packet& packet,
+                                               const ShadowRules& rules) const {
   RTCRay8 rays{};
   const Lanes lanes = fill(rays, packet, anchor_);
   Query query{{}, this, &packet, &rules};
   trace(lanes.valid.data(), scene_.get(), &query.context, &rays);
   std::array<bool, kPacketSize> blocked{};
-  for (int lane = 0; lane < packet.count; ++lane) blocked[lane] = lanes.valid[lane] != 0 && rays.tfar[lane] < 0;
+  for (int lane = 0; lane < packet.count; ++lane)
+    blocked[lane] = lanes.valid[lane] != 0 && rays.tfar[lane] < 0;
   return blocked;
 }
 

@@ -43,7 +43,8 @@ class Tracer : public Identified {
   Tracer(const Geometry& geometry, const dvec3& anchor);
 
   [[nodiscard]] Hits intersect(const Packet& packet, const ShadowRules* rules = nullptr) const;
-  [[nodiscard]] std::array<bool, kPacketSize> occluded(const Packet& packet, const ShadowRules& rules) const;
+  [[nodiscard]] std::array<bool, kPacketSize> occluded(const Packet& packet,
+                                                       const ShadowRules& rules) const;
 
   // Surfaces nearer than this to a point cannot be told from it in float32.
   [[nodiscard]] double resolution_at(const dvec3& point, double scale) const;

@@ -29,7 +29,8 @@ class ShadowRays {
     // a wall that carries the light from blocking it.
     const double lift = tracer_.resolution_at(point.position, scale_);
     indices_[packet_.count] = index;
-    packet_.add({point.position + dvec3(point.normal) * lift, direction}, distance * (1 - 1e-4) - 4 * lift);
+    packet_.add({point.position + dvec3(point.normal) * lift, direction},
+                distance * (1 - 1e-4) - 4 * lift);
     if (packet_.count == kPacketSize) flush();
   }
 
@@ -49,10 +50,12 @@ class ShadowRays {
 // Calls `report(index, blocked)` for each ray.
 template <class Report>
 auto occlusion_rays(const Tracer& tracer, const ShadowRules& rules, Report report) {
-  return ShadowRays(tracer, rules.scale, [&tracer, &rules, report](const Packet& packet, const auto& indices) {
-    const auto blocked = tracer.occluded(packet, rules);
-    for (int lane = 0; lane < packet.count; ++lane) report(indices[lane], blocked[lane]);
-  });
+  return ShadowRays(tracer, rules.scale,
+                    [&tracer, &rules, report](const Packet& packet, const auto& indices) {
+                      const auto blocked = tracer.occluded(packet, rules);
+                      for (int lane = 0; lane < packet.count; ++lane)
+                        report(indices[lane], blocked[lane]);
+                    });
 }
 
 struct Tally {
@@ -84,7 +87,8 @@ void trace_soft_run(const Light& light, const Tracer& tracer, const ShadowRules&
       const Point& point = points.list[first + i];
       for (int index = done; point.scored && index < total; ++index) {
         const LightSample sample = samplers[i].sample(index);
-        if (glm::dot(sample.direction, dvec3(point.normal)) > 0) rays.add(i, point, sample.direction, sample.distance);
+        if (glm::dot(sample.direction, dvec3(point.normal)) > 0)
+          rays.add(i, point, sample.direction, sample.distance);
       }
     }
     rays.flush();
@@ -104,34 +108,39 @@ void trace_soft_run(const Light& light, const Tracer& tracer, const ShadowRules&
   }
   for (std::size_t i = 0; i < count; ++i) {
     const double mean = points.list[first + i].scored ? tallies[i].mean() : 0;
-    truth.visibility[first + i] = static_cast<float>(std::ldexp(std::round(std::ldexp(mean, kVisibilityBits)), -kVisibilityBits));
+    truth.visibility[first + i] = static_cast<float>(
+        std::ldexp(std::round(std::ldexp(mean, kVisibilityBits)), -kVisibilityBits));
     truth.noise[first + i] = tallies[i].mixed() ? static_cast<float>(noise) : 0;
   }
 }
 
 }  // namespace
 
-Truth trace_truth(const Scene& scene, const Light& light, const Tracer& tracer, const Points& points) {
+Truth trace_truth(const Scene& scene, const Light& light, const Tracer& tracer,
+                  const Points& points) {
   const std::size_t count = points.list.size();
   const ShadowRules rules{light.casters, scene.scale()};
   Truth truth{{}, Array<float>(count), Array<float>(light.is_soft() ? count : 0)};
   if (light.is_soft()) {
     parallel_for(divide_up(count, kNeighbours), 8, [&](std::size_t run) {
       const std::size_t first = run * kNeighbours;
-      trace_soft_run(light, tracer, rules, points, first, std::min(kNeighbours, count - first), truth);
+      trace_soft_run(light, tracer, rules, points, first, std::min(kNeighbours, count - first),
+                     truth);
     });
     return truth;
   }
-  parallel_ranges(divide_up<std::size_t>(count, kPacketSize), 512, [&](std::size_t first, std::size_t last) {
-    auto rays = occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) {
-      truth.visibility[i] = blocked || !points.list[i].scored ? 0 : 1;
-    });
-    for (std::size_t i = first * kPacketSize; i < std::min(last * kPacketSize, count); ++i) {
-      const Point& point = points.list[i];
-      rays.add(i, point, light.direction_from(point.position), light.distance_from(point.position));
-    }
-    rays.flush();
-  });
+  parallel_ranges(
+      divide_up<std::size_t>(count, kPacketSize), 512, [&](std::size_t first, std::size_t last) {
+        auto rays = occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) {
+          truth.visibility[i] = blocked || !points.list[i].scored ? 0 : 1;
+        });
+        for (std::size_t i = first * kPacketSize; i < std::min(last * kPacketSize, count); ++i) {
+          const Point& point = points.list[i];
+          rays.add(i, point, light.direction_from(point.position),
+                   light.distance_from(point.position));
+        }
+        rays.flush();
+      });
   return truth;
 }
 
@@ -140,20 +149,24 @@ Array<bool> trace_contacts(const Scene& scene, const Light& light, const Tracer&
   const ShadowRules rules{light.casters, scene.scale()};
   Array<bool> contacts(points.list.size());
   parallel_ranges(points.list.size(), 4096, [&](std::size_t first, std::size_t last) {
-    auto rays = occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) { contacts[i] = blocked; });
+    auto rays =
+        occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) { contacts[i] = blocked; });
     for (std::size_t i = first; i < last; ++i) {
       const Point& point = points.list[i];
       contacts[i] = false;
       if (!point.scored || truth.visibility[i] > 0) continue;
-      const double reach = kContactShareOfView * scene.camera.height_at(scene.camera.view_depth(point.position));
-      rays.add(i, point, light.direction_from(point.position), std::min(reach, light.distance_from(point.position)));
+      const double reach =
+          kContactShareOfView * scene.camera.height_at(scene.camera.view_depth(point.position));
+      rays.add(i, point, light.direction_from(point.position),
+               std::min(reach, light.distance_from(point.position)));
     }
     rays.flush();
   });
   return contacts;
 }
 
-Array<Hit> trace_blockers(const Scene& scene, const Light& light, const Tracer& tracer, const Points& points) {
+Array<Hit> trace_blockers(const Scene& scene, const Light& light, const Tracer& tracer,
+                          const Points& points) {
   const ShadowRules rules{light.casters, scene.scale()};
   Array<Hit> blockers(points.list.size());
   parallel_ranges(points.list.size(), 4096, [&](std::size_t first, std::size_t last) {

@@ -16,13 +16,15 @@ struct Truth : Identified {
   [[nodiscard]] std::size_t bytes() const { return bytes_of(visibility, noise); }
 };
 
-Truth trace_truth(const Scene& scene, const Light& light, const Tracer& tracer, const Points& points);
+Truth trace_truth(const Scene& scene, const Light& light, const Tracer& tracer,
+                  const Points& points);
 
 // Whether each point is fully shadowed with a blocker within 2% of the view's height.
 Array<bool> trace_contacts(const Scene& scene, const Light& light, const Tracer& tracer,
                            const Points& points, const Truth& truth);
 
 // The first blocker on the way to the light's centre.
-Array<Hit> trace_blockers(const Scene& scene, const Light& light, const Tracer& tracer, const Points& points);
+Array<Hit> trace_blockers(const Scene& scene, const Light& light, const Tracer& tracer,
+                          const Points& points);
 
 }  // namespace shadowlab

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from . import _checks
 from ._checks import Vector
 from ._frozen import FrozenValue
+from .settings import light_settings
 
 WHITE = (1.0, 1.0, 1.0)
 
@@ -34,7 +35,7 @@ class Light(FrozenValue):
             if chosen.size and chosen.dtype.kind == "f":
                 raise TypeError("casters must be mesh indices, or one bool for each mesh")
             casters = tuple(chosen.tolist())
-        self._set(color=_checks.color(color), casters=casters, _settings=dict(settings))
+        self._set(color=_checks.color(color), casters=casters, _settings=light_settings(settings))
 
     @property
     def settings(self) -> Mapping[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from . import _checks
+from . import _checks, _core
 from ._checks import Floats
 from ._frozen import Frozen
 from .camera import BaseCamera, framing
@@ -35,6 +35,11 @@ class Geometry:
             columns = np.ascontiguousarray(mesh.vertices[used].T)
             corners += [columns.min(axis=1), columns.max(axis=1)]
         return _checks.read_only(np.array([np.min(corners, axis=0), np.max(corners, axis=0)]))
+
+    @cached_property
+    def native(self) -> _core.Geometry:
+        """The core's copy. What devices have cached for these meshes lasts as long as it does."""
+        return _core.Geometry(self.meshes)
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[Mesh, ...]]]:
         return type(self), (self.meshes,)
@@ -89,6 +94,13 @@ class Scene(Frozen):
     def bounds(self) -> Floats:
         """(2, 3): the lowest and the highest corner of the triangles' bounding box."""
         return self._geometry.bounds
+
+    @cached_property
+    def _native(self) -> _core.Scene:
+        return _core.Scene(self._geometry.native, self.camera, self.lights)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_native"}
 
     def _arguments(self) -> dict[str, Any]:
         return {"meshes": self._geometry, "camera": self.camera, "lights": self.lights}

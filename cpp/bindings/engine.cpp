@@ -1,0 +1,178 @@
+// The jobs that Python can give an engine. Arrays come back flat.
+#include "bindings/waiting.hpp"
+#include "passes/prefilter.hpp"
+#include "sweep/evaluate.hpp"
+#include "sweep/images.hpp"
+
+namespace shadowlab {
+namespace {
+
+using namespace pybind11::literals;
+using SharedPlan = std::shared_ptr<Plan>;
+// Positions, and normals or none.
+using Probes = std::optional<std::pair<InputArray<double>, InputArray<double>>>;
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+py::dict to_dict(Images images) {
+  py::dict arrays;
+  for (auto& [name, image] : images) arrays[py::str(name)] = to_numpy(std::move(image));
+  return arrays;
+}
+
+// Runs `make(pipeline)` on the camera's points, or on the probes.
+template <class Make>
+py::dict images_at(Engine& engine, const Scene& scene, std::size_t light, const Probes& probes,
+                   Make make) {
+  const auto positions = probes ? to_vector<dvec3>(probes->first) : std::vector<dvec3>();
+  const auto normals = probes ? to_vector<dvec3>(probes->second) : std::vector<dvec3>();
+  return to_dict(run(engine, [=, probing = probes.has_value()](Workspace& workspace) {
+    Pipeline pipeline(workspace, scene, light);
+    if (probing) pipeline.probe(positions, normals);
+    return make(pipeline);
+  }));
+}
+
+// `value(receivers, pixel)` gives a vector for each surface pixel. The others are NaN.
+template <class T, class Function>
+py::array_t<T> surface_image(Engine& engine, const Scene& scene, Function value) {
+  return to_numpy(run(engine, [=](Workspace& workspace) {
+    HostStages stages(workspace, scene, 0);
+    const Receivers& receivers = stages.receivers();
+    constexpr int kChannels = decltype(value(receivers, 0))::length();
+    Array<T> image(receivers.pixels.size() * kChannels);
+    parallel_for(receivers.pixels.size(), kLightWork, [&](std::size_t pixel) {
+      const auto channels = value(receivers, pixel);
+      for (int i = 0; i < kChannels; ++i) {
+        image[pixel * kChannels + i] =
+            static_cast<T>(receivers.pixels[pixel].is_surface() ? channels[i] : kNaN);
+      }
+    });
+    return image;
+  }));
+}
+
+py::array surface(Engine& engine, const Scene& scene, const std::string& what) {
+  if (what == "position") {
+    return surface_image<double>(
+        engine, scene, [](const Receivers& all, std::size_t pixel) { return all.position(pixel); });
+  }
+  if (what == "view_depth") {
+    return surface_image<float>(engine, scene, [](const Receivers& all, std::size_t pixel) {
+      return glm::dvec1(all.pixels[pixel].view_depth);
+    });
+  }
+  const auto member = what == "normal" ? &Receiver::normal : &Receiver::shading_normal;
+  return surface_image<float>(engine, scene, [=](const Receivers& all, std::size_t pixel) {
+    return all.pixels[pixel].*member;
+  });
+}
+
+py::dict layout_of(Engine& engine, const SharedPlan& plan) {
+  const Layout layout = run(engine, [=](Workspace& workspace) {
+    return *Pipeline(workspace, plan->scene, plan->light).layout(plan->points[0].layout);
+  });
+  py::list maps;
+  for (const Map& map : layout.maps) {
+    const dmat4 by_rows = glm::transpose(map.texture_from_world);
+    // On the map's axis, where w is 1.
+    const Window window = Window::of(map.texture_from_world);
+    const double texel =
+        window.w == kOne
+            ? map.texel_size_at(dvec3(0), layout.size)
+            : 1 / (layout.size.x *
+                   glm::length(glm::cross(dvec3(window.u), glm::normalize(dvec3(window.w)))));
+    maps.append(
+        py::make_tuple(py::array_t<double>(std::vector<py::ssize_t>{4, 4}, &by_rows[0].x), texel));
+  }
+  return py::dict("maps"_a = maps, "splits"_a = layout.splits,
+                  "size"_a = py::make_tuple(layout.size.x, layout.size.y));
+}
+
+py::object map_texels(Engine& engine, const SharedPlan& plan, int map, bool moments) {
+  const Filter& filter = *plan->points[0].filter;
+  if (moments && filter.compares()) return py::none();
+  const py::array_t<float> texels = to_numpy(run(engine, [=](Workspace& workspace) {
+    Pipeline pipeline(workspace, plan->scene, plan->light);
+    const Lookup lookup = pipeline.lookup(plan->points[0], true);
+    Array<float> read =
+        moments ? read_moments(pipeline.device(), lookup, map) : read_depth(*lookup.depth, map);
+    pipeline.device().check_faults();
+    return read;
+  }));
+  return py::make_tuple(texels, moments ? filter.components : 1);
+}
+
+py::array_t<double> evaluate_plan(Engine& engine, const SharedPlan& plan,
+                                  const InputArray<std::uint32_t>& points,
+                                  std::vector<std::size_t> metrics,
+                                  const std::optional<InputArray<std::uint8_t>>& mask, int maps,
+                                  const std::optional<InputArray<float>>& given,
+                                  const py::object& on_progress) {
+  const Evaluation evaluation{
+      to_vector<std::uint32_t>(points), std::move(metrics),
+      mask ? std::make_shared<Mask>(Mask{{}, to_vector<std::uint8_t>(*mask)}) : nullptr, maps,
+      given ? to_vector<float>(*given) : std::vector<float>()};
+  return to_numpy(run(
+      engine, [=](Workspace& workspace) { return evaluate(workspace, *plan, evaluation); },
+      on_progress));
+}
+
+py::array_t<float> shade_scene(
+    Engine& engine, const Scene& scene,
+    const std::vector<std::pair<std::array<float, 3>, InputArray<float>>>& lights, float ambient) {
+  auto lamps = std::make_shared<std::vector<Lamp>>();
+  for (const auto& [color, visibility] : lights)
+    lamps->push_back({{color[0], color[1], color[2]}, to_vector<float>(visibility)});
+  return to_numpy(run(engine, [=](Workspace& workspace) {
+    return shade(scene, HostStages(workspace, scene, 0).receivers(), *lamps, ambient);
+  }));
+}
+
+}  // namespace
+
+void bind_engine(py::module_& module) {
+  module.def("device_count", [] {
+    refuse_if_forked();
+    return gl::device_count();
+  });
+  module.def("close", close_engines);
+  py::class_<Engine, std::unique_ptr<Engine, py::nodelete>>(module, "Engine")
+      .def(py::init(&start_engine))
+      .def("info",
+           [](Engine& engine) {
+             const gl::DeviceInfo info =
+                 run(engine, [](Workspace& workspace) { return workspace.device().info; });
+             return py::dict("name"_a = info.name, "vendor"_a = info.vendor,
+                             "version"_a = info.version, "is_gpu"_a = info.is_gpu,
+                             "max_texture_size"_a = info.max_texture_size);
+           })
+      .def("set_budget",
+           [](Engine& engine, std::size_t bytes) {
+             run_job(
+                 engine, [=](Workspace& workspace) { workspace.set_budget(bytes); }, py::none());
+           })
+      .def("cached_bytes",
+           [](Engine& engine) {
+             return run(engine, [](Workspace& workspace) { return workspace.bytes(); });
+           })
+      .def("trace",
+           [](Engine& engine, const Scene& scene, std::size_t light, const std::string& what,
+              const Probes& probes) {
+             return images_at(engine, scene, light, probes,
+                              [=](Pipeline& pipeline) { return trace_images(pipeline, what); });
+           })
+      .def("render",
+           [](Engine& engine, const SharedPlan& plan, const std::string& what,
+              const Probes& probes) {
+             return images_at(engine, plan->scene, plan->light, probes, [=](Pipeline& pipeline) {
+               return render_images(pipeline, plan->points[0], what);
+             });
+           })
+      .def("surface", surface)
+      .def("layout", layout_of)
+      .def("map_texels", map_texels)
+      .def("evaluate", evaluate_plan)
+      .def("shade", shade_scene);
+}
+
+}  // namespace shadowlab

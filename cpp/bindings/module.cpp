@@ -1,0 +1,20 @@
+#include "bindings/bindings.hpp"
+#include "common/errors.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  namespace py = pybind11;
+  const auto& device_error =
+      py::register_exception<shadowlab::DeviceError>(module, "DeviceError", PyExc_RuntimeError);
+  py::register_exception<shadowlab::ShaderError>(module, "ShaderError", device_error);
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
+  py::register_local_exception_translator([](std::exception_ptr failure) {
+    try {
+      if (failure) std::rethrow_exception(failure);
+    } catch (const shadowlab::WrongType& error) {
+      py::set_error(PyExc_TypeError, error.what());
+    }
+  });
+  shadowlab::bind_scene(module);
+  shadowlab::bind_settings(module);
+  shadowlab::bind_engine(module);
+}

@@ -1,0 +1,20 @@
+// Divides the plane across a sun's light among its maps, so that texels go where shadow edges are.
+#pragma once
+
+#include <span>
+
+#include "layout/rectangle.hpp"
+
+namespace shadowlab {
+
+struct Partition {
+  std::vector<Rectangle> rectangles;  // The finest first. None if no patch has any weight.
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(rectangles); }
+};
+
+// Every patch with a weight lies wholly in some rectangle. The search lowers the sum over patches
+// of weight times the coarseness of the finest such rectangle.
+Partition partition_light_space(const Patches& patches, std::span<const float> weights, int count);
+
+}  // namespace shadowlab

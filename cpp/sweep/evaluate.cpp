@@ -1,0 +1,188 @@
+#include "sweep/evaluate.hpp"
+
+#include <chrono>
+
+#include "sweep/timing.hpp"
+
+namespace shadowlab {
+namespace {
+
+constexpr std::size_t kMostPointsPerWait = 4096;
+// Often enough for a progress bar, and seldom enough that the device never idles for long.
+constexpr std::chrono::milliseconds kTimePerWait{250};
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+Needs needs_of(const std::vector<std::size_t>& metrics) {
+  Needs all;
+  for (const std::size_t metric : metrics) {
+    for (bool Needs::*need : {&Needs::errors, &Needs::ideal, &Needs::aliasing, &Needs::contacts,
+                              &Needs::texels, &Needs::timing, &Needs::truth}) {
+      all.*need = all.*need || metric_table()[metric].needs.*need;
+    }
+  }
+  return all;
+}
+
+class Evaluator {
+ public:
+  Evaluator(Workspace& workspace, const Plan& plan, const Evaluation& evaluation)
+      : pipeline_(workspace, plan.scene, plan.light),
+        plan_(plan),
+        evaluation_(evaluation),
+        needs_(needs_of(evaluation.metrics)),
+        parts_(std::max(evaluation.maps, 1)),
+        results_(evaluation.points.size() * parts_ * evaluation.metrics.size()) {}
+
+  Array<double> run() {
+    if (!evaluation_.given.empty()) given_ = upload_image(pipeline_, evaluation_.given);
+    const Points& points = pipeline_.points();
+    common_.terminator =
+        static_cast<double>(points.terminator_count) / static_cast<double>(points.surface_count);
+    if (needs_.truth) common_.truth_noise = truth_noise();
+    for (std::size_t done = 0; done < evaluation_.points.size();) {
+      try {
+        done = run_until_wait(done);
+      } catch (const CutShort&) {
+        if (std::exchange(gently_, true)) throw;
+        pipeline_.cache().drop_filtered();
+        pipeline_.device().clear_faults();
+      }
+      Progress::current()->points_done = done;
+    }
+    return std::move(results_);
+  }
+
+ private:
+  [[nodiscard]] const Settings& settings(std::size_t position) const {
+    return plan_.points.at(evaluation_.points[position]);
+  }
+  [[nodiscard]] bool is_scored(const Point& point) const {
+    return point.scored && (!evaluation_.mask || evaluation_.mask->pixels[point.pixel] != 0);
+  }
+  [[nodiscard]] int only_map(std::size_t part) const {
+    return evaluation_.maps == 0 ? -1 : static_cast<int>(part);
+  }
+
+  double truth_noise() {
+    const Array<float>& noise = pipeline_.truth().noise;
+    double sum = 0;
+    double count = 0;
+    for (std::size_t i = 0; i < pipeline_.points().list.size(); ++i) {
+      if (!is_scored(pipeline_.points().list[i])) continue;
+      sum += noise.size() == 0 ? 0 : noise[i] * noise[i];
+      ++count;
+    }
+    return std::sqrt(sum / count);
+  }
+
+  void measure_texels(const Settings& point, std::span<Measurements> parts) {
+    const Lookup lookup = pipeline_.lookup(point);
+    const PointData found = run_for_each_point(
+        pipeline_.device(), *prepare(pipeline_.device(), "inspect", lookup), lookup, GL_RGBA32F, 3);
+    const Array<float> places = found.read(0);
+    const Array<float> sizes = found.read(2);
+    for (std::size_t part = 0; part < parts_; ++part) {
+      std::vector<float> widths;
+      dvec3 sum(0);
+      for (std::size_t i = 0; i < found.count; ++i) {
+        const auto map = static_cast<int>(places[4 * i]);
+        if (map < 0 || !is_scored(pipeline_.points().list[i]) ||
+            (evaluation_.maps != 0 && map != only_map(part)))
+          continue;
+        widths.push_back(sizes[4 * i]);
+        sum += dvec3(sizes[4 * i], sizes[4 * i + 1], sizes[4 * i + 2]);
+      }
+      const auto high = widths.begin() + static_cast<std::ptrdiff_t>(widths.size() * 95 / 100);
+      std::ranges::nth_element(widths, high);
+      sum /= static_cast<double>(widths.size());
+      parts[part].texel_pixels = sum.x;
+      parts[part].texel_perspective = sum.y;
+      parts[part].texel_projective = sum.z;
+      parts[part].texel_pixels_p95 = widths.empty() ? kNaN : *high;
+    }
+  }
+
+  // Queues one batch, and notes for each of its results where it belongs in `measured`.
+  void measure_batch(std::size_t first, std::span<const DepthBias> biases, Scorer& scorer,
+                     std::vector<Measurements>& measured, std::vector<std::size_t>& destinations) {
+    const Settings& point = settings(first);
+    pipeline_.cache().next_step();
+    std::vector<Measurements> parts(parts_, common_);
+    if (needs_.texels) measure_texels(point, parts);
+    if (needs_.timing) time_passes(pipeline_, point, parts[0]);
+    if (needs_.sums()) {
+      Reference reference = pipeline_.reference(point, needs_, evaluation_.mask.get());
+      reference.given = given_;
+      const Lookup lookup = pipeline_.lookup(point);
+      for (std::size_t part = 0; part < parts_; ++part) {
+        scorer.add(lookup, reference, biases, only_map(part));
+        for (std::size_t i = 0; i < biases.size(); ++i)
+          destinations.push_back(measured.size() + i * parts_ + part);
+      }
+    }
+    for (std::size_t i = 0; i < biases.size(); ++i)
+      measured.insert(measured.end(), parts.begin(), parts.end());
+  }
+
+  std::size_t run_until_wait(std::size_t first) {
+    const auto deadline = std::chrono::steady_clock::now() + kTimePerWait;
+    const std::size_t limit = std::min(first + kMostPointsPerWait, evaluation_.points.size());
+    Scorer scorer(pipeline_.device(), (limit - first) * parts_, gently_);
+    std::vector<Measurements> measured;
+    std::vector<std::size_t> destinations;
+    std::size_t end = first;
+    do {
+      stop_if_cancelled();
+      std::vector<DepthBias> biases{settings(end).bias};
+      for (std::size_t next = end + 1; next < limit && biases.size() < kMaxBatch &&
+                                       continues_batch(settings(next - 1), settings(next));
+           ++next) {
+        biases.push_back(settings(next).bias);
+      }
+      measure_batch(end, biases, scorer, measured, destinations);
+      end += biases.size();
+    } while (end < limit && std::chrono::steady_clock::now() < deadline);
+
+    const std::vector<Sums> sums = scorer.collect();
+    for (std::size_t i = 0; i < sums.size(); ++i) measured[destinations[i]].sums = sums[i];
+    for (std::size_t i = 0; i < measured.size(); ++i)
+      store(first + i / parts_, i % parts_, measured[i]);
+    return end;
+  }
+
+  void store(std::size_t position, std::size_t part, Measurements measured) {
+    const int maps = map_count(plan_.scene, pipeline_.light, settings(position));
+    measured.map_bytes =
+        static_cast<double>(map_bytes(plan_.scene, pipeline_.light, settings(position))) /
+        (evaluation_.maps == 0 ? 1 : maps);
+    double* result = &results_[(position * parts_ + part) * evaluation_.metrics.size()];
+    for (const std::size_t metric : evaluation_.metrics) {
+      *result++ = only_map(part) < maps ? metric_table()[metric].value(measured) : kNaN;
+    }
+  }
+
+  Pipeline pipeline_;
+  const Plan& plan_;
+  const Evaluation& evaluation_;
+  Needs needs_;
+  std::size_t parts_;
+  Array<double> results_;
+  Measurements common_;
+  Held<PointData> given_;
+  bool gently_ = false;
+};
+
+}  // namespace
+
+Array<double> evaluate(Workspace& workspace, const Plan& plan, const Evaluation& evaluation) {
+  return Evaluator(workspace, plan, evaluation).run();
+}
+
+Held<PointData> upload_image(Pipeline& pipeline, std::span<const float> image) {
+  const Array<Point>& list = pipeline.points().list;
+  auto data = std::make_shared<PointData>(pipeline.device(), list.size(), GL_R32F);
+  data->fill([&](std::size_t index, int /*layer*/) { return image[list[index].pixel]; });
+  return data;
+}
+
+}  // namespace shadowlab

@@ -1,0 +1,61 @@
+#include "sweep/pipeline.hpp"
+#include "truth/gather.hpp"
+
+namespace shadowlab {
+namespace {
+
+constexpr Stage kTracer{"tracer", 16};
+constexpr Stage kCasters{"casters", 16};
+constexpr Stage kReceivers{"receivers", 12};
+constexpr Stage kSeen{"points", 12};
+constexpr Stage kPatches{"patches", 12};
+constexpr Stage kTruth{"truth", 12};
+
+}  // namespace
+
+const Tracer& HostStages::tracer() {
+  if (!tracer_) {
+    tracer_ = cached(kTracer, std::pair{scene.geometry->id, scene.anchor()},
+                     [&] { return Tracer(*scene.geometry, scene.anchor()); });
+  }
+  return *tracer_;
+}
+
+const Receivers& HostStages::receivers() {
+  if (!receivers_) {
+    receivers_ = cached(kReceivers, std::pair{scene.geometry->id, scene.camera},
+                        [&] { return trace_receivers(scene, tracer()); });
+  }
+  return *receivers_;
+}
+
+const Points& HostStages::seen() {
+  if (!seen_) {
+    seen_ = cached(kSeen, std::pair{receivers().id, light},
+                   [&] { return gather_points(scene, light, receivers()); });
+  }
+  return *seen_;
+}
+
+void HostStages::probe(std::span<const dvec3> positions, std::span<const dvec3> normals) {
+  probes_ = std::make_shared<Points>(gather_points(scene, light, tracer(), positions, normals));
+  truth_ = nullptr;
+}
+
+const Truth& HostStages::truth() {
+  if (!truth_)
+    truth_ =
+        cached(kTruth, points().id, [&] { return trace_truth(scene, light, tracer(), points()); });
+  return *truth_;
+}
+
+View HostStages::view() {
+  if (!patches_) {
+    casters_ = cached(kCasters, std::pair{scene.geometry->id, light.casters},
+                      [&] { return Casters(*scene.geometry, light.casters); });
+    patches_ = cached(kPatches, seen().id, [&] { return Patches(scene.camera, light, seen()); });
+  }
+  return {scene, light, *casters_, *patches_, receivers().visible_depths};
+}
+
+}  // namespace shadowlab

@@ -1,0 +1,132 @@
+#include "sweep/images.hpp"
+
+namespace shadowlab {
+namespace {
+
+constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
+constexpr vec3 kSky{0.52F, 0.69F, 0.91F};
+
+// Pixels that are not in the list get `elsewhere`, or without it their settled visibility.
+template <class Function>
+Array<float> scatter(const Points& points, std::optional<float> elsewhere, const Function& value) {
+  Array<float> image(points.settled.size());
+  parallel_ranges(image.size(), 8 * kLightWork, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) image[i] = elsewhere.value_or(points.settled[i]);
+  });
+  parallel_for(points.list.size(), kLightWork,
+               [&](std::size_t i) { image[points.list[i].pixel] = value(i); });
+  return image;
+}
+
+Array<float> visibility_image(const Points& points, const PointData& data) {
+  const Array<float> values = data.read();
+  return scatter(points, std::nullopt, [&](std::size_t i) { return values[i]; });
+}
+
+// One image for each name, from the channels of each layer in turn.
+Images channel_images(const Points& points, const PointData& data,
+                      const std::vector<const char*>& names, bool scored_only) {
+  Images images;
+  Array<float> values;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (index % 4 == 0) values = data.read(static_cast<int>(index / 4));
+    images[names[index]] = scatter(points, kNaN, [&](std::size_t i) {
+      return scored_only && !points.list[i].scored ? kNaN : values[4 * i + index % 4];
+    });
+  }
+  return images;
+}
+
+}  // namespace
+
+Images trace_images(HostStages& stages, std::string_view what) {
+  const Points& points = stages.points();
+  Images images;
+  if (what == "scored") {
+    images["scored"] = scatter(points, 0, [&](std::size_t i) { return points.list[i].scored; });
+  } else if (what == "truth") {
+    const Truth& truth = stages.truth();
+    images["truth"] =
+        scatter(points, std::nullopt, [&](std::size_t i) { return truth.visibility[i]; });
+    if (stages.light.is_soft())
+      images["truth_noise"] = scatter(points, 0, [&](std::size_t i) { return truth.noise[i]; });
+  } else {
+    const Array<Hit> hits = trace_blockers(stages.scene, stages.light, stages.tracer(), points);
+    const auto blocked = [&](std::size_t i) { return hits[i].triangle != kNoTriangle; };
+    images["blocker_distance"] = scatter(points, kNaN, [&](std::size_t i) {
+      return blocked(i) ? hits[i].distance : static_cast<float>(kInfinity);
+    });
+    images["blocker_mesh"] = scatter(points, -1, [&](std::size_t i) {
+      return blocked(i)
+                 ? static_cast<float>(stages.scene.geometry->mesh_of_triangle[hits[i].triangle])
+                 : -1;
+    });
+  }
+  return images;
+}
+
+Images render_images(Pipeline& pipeline, const Settings& settings, std::string_view what) {
+  const Points& points = pipeline.points();
+  Device& device = pipeline.device();
+  Images images;
+  if (what == "ideal") {
+    images["ideal"] = visibility_image(points, *pipeline.ideal(settings, dvec2(0)));
+  } else if (what == "errors") {
+    const Reference reference =
+        pipeline.reference(settings, {.errors = true, .ideal = true}, nullptr);
+    const Lookup lookup = pipeline.lookup(settings);
+    const PointData causes = run_for_each_point(
+        device, *prepare(device, "errors", lookup, reference), lookup, GL_RGBA32F, 2);
+    images = channel_images(points, causes,
+                            {"uncovered", "edge_error", "acne", "peter_panning", "light_bleeding"},
+                            true);
+  } else if (const Lookup lookup = pipeline.lookup(settings); what == "visibility") {
+    images["visibility"] = visibility_image(
+        points, run_for_each_point(device, *prepare(device, "resolve", lookup), lookup, GL_R32F));
+  } else {
+    const PointData found =
+        run_for_each_point(device, *prepare(device, "inspect", lookup), lookup, GL_RGBA32F, 3);
+    images = channel_images(
+        points, found,
+        {"map", "column", "row", "texel_size", "receiver_depth", "compared_depth", "stored_depth",
+         "bias", "texel_pixels", "texel_perspective", "texel_projective"},
+        false);
+  }
+  device.check_faults();
+  return images;
+}
+
+Array<float> read_depth(const DepthMaps& maps, int map) {
+  const ivec2& size = maps.texture->shape().size;
+  Array<float> depth(static_cast<std::size_t>(size.x) * size.y);
+  maps.texture->read(map, depth.data());
+  if (maps.reversed) {
+    for (float& value : depth) value = 1 - value;
+  }
+  return depth;
+}
+
+Array<float> shade(const Scene& scene, const Receivers& receivers, std::span<const Lamp> lamps,
+                   float ambient) {
+  Array<float> image(3 * receivers.pixels.size());
+  parallel_for(receivers.pixels.size(), kLightWork, [&](std::size_t pixel) {
+    const Receiver& receiver = receivers.pixels[pixel];
+    vec3 color = kSky;
+    if (receiver.is_surface()) {
+      const dvec3 position = receivers.position(pixel);
+      vec3 arriving(ambient);
+      for (std::size_t i = 0; i < lamps.size(); ++i) {
+        const dvec3 to_light = scene.lights[i].direction_from(position);
+        if (!scene.lights[i].shines_along(to_light)) continue;
+        arriving += lamps[i].color *
+                    std::max(glm::dot(receiver.shading_normal, vec3(to_light)), 0.0F) *
+                    lamps[i].visibility[pixel];
+      }
+      color = scene.geometry->mesh(receiver.triangle).color * glm::min(arriving, 1.0F);
+    }
+    for (int channel = 0; channel < 3; ++channel) image[3 * pixel + channel] = color[channel];
+  });
+  return image;
+}
+
+}  // namespace shadowlab

@@ -1,0 +1,28 @@
+// Results with a value for each pixel, or for each point that the user named.
+#pragma once
+
+#include "sweep/pipeline.hpp"
+
+namespace shadowlab {
+
+using Images = std::map<std::string, Array<float>>;
+
+// `what` is "truth", "scored" or "blockers", which need no device.
+Images trace_images(HostStages& stages, std::string_view what);
+
+// `what` is "visibility", "ideal", "errors" or "lookups".
+Images render_images(Pipeline& pipeline, const Settings& settings, std::string_view what);
+
+// One map's depth, 0 nearest the light.
+Array<float> read_depth(const DepthMaps& maps, int map);
+
+struct Lamp {
+  vec3 color;
+  std::vector<float> visibility;
+};
+
+// Linear RGB.
+Array<float> shade(const Scene& scene, const Receivers& receivers, std::span<const Lamp> lamps,
+                   float ambient);
+
+}  // namespace shadowlab

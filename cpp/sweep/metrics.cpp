@@ -1,0 +1,82 @@
+#include "sweep/metrics.hpp"
+
+namespace shadowlab {
+namespace {
+
+template <Sum... kSums>
+double mean(const Measurements& measured) {
+  return (measured.sums[kSums] + ...) / measured.sums[kPoints];
+}
+
+template <double Measurements::*kMember>
+double member(const Measurements& measured) {
+  return measured.*kMember;
+}
+
+constexpr Needs kErrors{.errors = true};
+constexpr Needs kSplit{.errors = true, .ideal = true};
+constexpr Needs kTexels{.texels = true};
+constexpr Needs kTiming{.timing = true};
+
+}  // namespace
+
+const std::vector<Metric>& metric_table() {
+  using M = Measurements;
+  static const std::vector<Metric> table{
+      {"error", "Mean absolute difference from the truth", true, kErrors,
+       mean<kAcne, kPeterPanning, kLightBleeding, kEdgeDark, kEdgeLight, kUncoveredDark,
+            kUncoveredLight>},
+      {"acne", "False shadow from too little bias", true, kSplit, mean<kAcne>},
+      {"peter_panning", "False light from too much bias or lost casters", true, kSplit,
+       mean<kPeterPanning>},
+      {"light_bleeding", "False light from a prefiltered map's loose bound", true, kSplit,
+       mean<kLightBleeding>},
+      {"edge_error", "Error from texel size and blur", true, kSplit, mean<kEdgeDark, kEdgeLight>},
+      {"uncovered", "Error where no map reaches", true, kSplit,
+       mean<kUncoveredDark, kUncoveredLight>},
+      {"aliasing",
+       "The part of the image that depends on where the texel grid falls",
+       true,
+       {.aliasing = true},
+       [](const M& m) { return std::sqrt(mean<kSquaredShift>(m) / 2); }},
+      {"false_shadow", "Mean excess of shadow", true, kErrors,
+       mean<kAcne, kEdgeDark, kUncoveredDark>},
+      {"false_light", "Mean excess of light", true, kErrors,
+       mean<kPeterPanning, kLightBleeding, kEdgeLight, kUncoveredLight>},
+      {"rmse", "Root mean square difference from the truth", true, kErrors,
+       [](const M& m) { return std::sqrt(mean<kSquaredError>(m)); }},
+      {"contact_loss",
+       "Mean visibility where a blocker is close",
+       true,
+       {.errors = true, .contacts = true},
+       [](const M& m) { return m.sums[kContactLight] / m.sums[kContacts]; }},
+      {"map_bytes", "The memory of the maps that lookups read", true, {}, member<&M::map_bytes>},
+      {"scored_pixels", "How many pixels the means run over", false, kErrors,
+       [](const M& m) { return m.sums[kPoints]; }},
+      {"terminator",
+       "The share of surface pixels where only the shading normal faces the light",
+       false,
+       {},
+       member<&M::terminator>},
+      {"truth_noise",
+       "Root mean square of the soft truth's standard error",
+       false,
+       {.truth = true},
+       member<&M::truth_noise>},
+      {"texel_pixels", "Mean screen pixels across one texel", false, kTexels,
+       member<&M::texel_pixels>},
+      {"texel_pixels_p95", "Its 95th percentile", false, kTexels, member<&M::texel_pixels_p95>},
+      {"texel_perspective", "Its mean factor from texel and pixel size", false, kTexels,
+       member<&M::texel_perspective>},
+      {"texel_projective", "Its mean factor from the surface's slant", false, kTexels,
+       member<&M::texel_projective>},
+      {"time_ms", "The technique's passes, timed alone on the device", false, kTiming,
+       [](const M& m) { return m.depth_ms + m.prefilter_ms + m.resolve_ms; }},
+      {"time_depth_ms", "Drawing the whole maps", false, kTiming, member<&M::depth_ms>},
+      {"time_prefilter_ms", "Prefiltering them", false, kTiming, member<&M::prefilter_ms>},
+      {"time_resolve_ms", "Looking every pixel up", false, kTiming, member<&M::resolve_ms>},
+  };
+  return table;
+}
+
+}  // namespace shadowlab

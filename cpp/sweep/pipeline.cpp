@@ -1,0 +1,246 @@
+#include "sweep/pipeline.hpp"
+
+#include "layout/partition.hpp"
+#include "layout/punctual.hpp"
+#include "layout/sun.hpp"
+#include "passes/prefilter.hpp"
+
+namespace shadowlab {
+namespace {
+
+constexpr Stage kGround{"ground", 4};
+constexpr Stage kSilhouettes{"silhouette casters", 4};
+constexpr Stage kSurvey{"survey", 24};
+constexpr Stage kPartition{"partition", 32};
+constexpr Stage kLayout{"layout", 32};
+constexpr Stage kDeviceCasters{"device casters", 16};
+constexpr Stage kDevicePoints{"device points", 12};
+constexpr Stage kDeviceTruth{"device truth", 16};
+constexpr Stage kDeviceGround{"device ground", 4};
+constexpr Stage kViewDepth{"view depth", 4};
+constexpr Stage kDepth{"depth", 4};
+constexpr Stage kMoments{"moments", 2, true};
+constexpr Stage kIdeal{"ideal", 16, true};
+
+// Unequal, because equal shifts would slide along diagonal edges.
+constexpr dvec2 kAliasingShift{0.5, 0.25};
+
+// The ideal test needs every caster at its true depth.
+LayoutSettings with_full_depth_range(LayoutSettings settings) {
+  settings.pancake = false;
+  settings.near_offset.reset();
+  if (auto* sides = std::get_if<std::vector<double>>(&settings.bounds)) sides->resize(4);
+  return settings;
+}
+
+}  // namespace
+
+Held<Ground> Pipeline::ground(const LayoutSettings& settings) {
+  return cached(kGround, std::tuple{points().id, settings.technique, settings.ground},
+                [&] { return find_ground(scene, light, seen(), points(), settings); });
+}
+
+Held<Survey> Pipeline::survey(const LayoutSettings& settings) {
+  const LayoutSettings coarse = survey_settings(settings);
+  return cached(kSurvey, std::pair{view().patches.id, coarse}, [&] {
+    Settings plain;
+    plain.layout = coarse;
+    plain.filter = survey_filter();
+    Lookup found = bare_lookup(plain, coarse);
+    found.points = device_points(seen());
+    found.depth = std::make_shared<DepthMaps>(
+        draw_depth(device(), *device_casters(plain),
+                   draw_lists(plain, *found.layout, {}, dvec2(0), {}), found.layout->size, {}));
+    return survey_edges(device(), found, view().patches, seen());
+  });
+}
+
+Layout Pipeline::make_layout(const LayoutSettings& settings) {
+  if (settings.technique == Technique::planar)
+    return planar_layout(scene, light, ground(settings)->plane);
+  Layout layout;
+  if (settings.follows_edges) {
+    const auto edges = survey(settings);
+    const auto partition = cached(kPartition, std::pair{edges->id, settings.cascades}, [&] {
+      return partition_light_space(view().patches, edges->weights, settings.cascades);
+    });
+    layout = partition->rectangles.empty()
+                 ? cascade_layout(view(), settings)
+                 : rectangle_layout(view(), settings, partition->rectangles);
+  } else {
+    layout = light.is_sun() ? cascade_layout(view(), settings) : punctual_layout(view(), settings);
+  }
+  layout.size = ivec2(settings.size);
+  const dvec2 offset = dvec2(settings.grid_offset[0], settings.grid_offset[1]) / dvec2(layout.size);
+  layout.inner = Rect{offset, offset + 1.0}.grown(dvec2(-settings.guard / settings.size));
+  for (Map& map : layout.maps) map.shift(offset);
+  return layout;
+}
+
+Held<Layout> Pipeline::layout(const LayoutSettings& settings) {
+  return cached(kLayout, std::pair{seen().id, settings}, [&] { return make_layout(settings); });
+}
+
+// A projector's silhouette leaves out the ground, or the ground would shadow all of itself.
+Held<Casters> Pipeline::drawn_casters(const LayoutSettings& settings) {
+  if (settings.technique != Technique::projector) return {Held<Casters>(), &view().casters};
+  std::vector<bool> casts = light.casters;
+  casts[ground(settings)->mesh] = false;
+  return cached(kSilhouettes, std::pair{scene.geometry->id, casts},
+                [&] { return Casters(*scene.geometry, casts); });
+}
+
+Held<DeviceCasters> Pipeline::device_casters(const Settings& settings) {
+  const Held<Casters> casters = drawn_casters(settings.layout);
+  device();
+  return cached(kDeviceCasters, std::pair{casters->id, scene.anchor()},
+                [&] { return DeviceCasters(*casters, scene.anchor()); });
+}
+
+std::vector<DrawList> Pipeline::draw_lists(const Settings& settings, const Layout& layout,
+                                           const DepthSettings& depth, const dvec2& shift,
+                                           std::optional<int> margin) {
+  const Held<Casters> casters = drawn_casters(settings.layout);
+  std::vector<DrawList> lists;
+  lists.reserve(layout.maps.size());
+  for (std::size_t map = 0; map < layout.maps.size(); ++map) {
+    lists.push_back(make_draw_list(light, *casters, layout, map, depth, shift, margin));
+  }
+  return lists;
+}
+
+// How far from the camera's points their lookups can read, in steps that most settings share.
+std::optional<int> Pipeline::margin(const Lookup& lookup, bool whole) {
+  constexpr int kStep = 24;
+  const Settings& settings = lookup.settings;
+  const Layout& layout = *lookup.layout;
+  const NormalBias& normal = settings.place.normal_bias;
+  if (whole || !points().from_camera || settings.filter->mipmaps ||
+      settings.test.position_source != PositionSource::exact) {
+    return std::nullopt;
+  }
+  if (normal.amount != 0 && layout.projective) return layout.size.x;
+  double offset = 0;
+  for (const Map& map : layout.maps) {
+    const Window window = Window::of(map.texture_from_world);
+    const dvec2 per_unit =
+        dvec2(glm::length(dvec3(window.u)), glm::length(dvec3(window.v))) * dvec2(layout.size);
+    const double unit = normal.unit == BiasUnit::world ? 1 : largest(1.0 / per_unit);
+    offset = std::max(offset, std::abs(normal.amount) * unit * largest(per_unit));
+  }
+  return kStep *
+         static_cast<int>(std::ceil(
+             std::min<double>(settings.filter->footprint + offset + 3, layout.size.x) / kStep));
+}
+
+Held<DepthMaps> Pipeline::depth(const Lookup& lookup, const DepthSettings& settings,
+                                const dvec2& shift, std::optional<int> margin) {
+  const Layout& layout = *lookup.layout;
+  return cached(kDepth, std::tuple{layout.id, settings, shift, margin}, [&] {
+    return draw_depth(device(), *device_casters(lookup.settings),
+                      draw_lists(lookup.settings, layout, settings, shift, margin), layout.size,
+                      settings);
+  });
+}
+
+Held<PointData> Pipeline::device_points(const Points& list) {
+  return cached(kDevicePoints, list.id, [&] { return upload_points(device(), scene, list); });
+}
+
+Held<ViewDepth> Pipeline::view_depth() {
+  return cached(kViewDepth, receivers().id, [&] {
+    const Camera& camera = scene.camera;
+    Array<float> depths(camera.pixel_count());
+    std::ranges::transform(receivers().pixels, depths.begin(), [](const Receiver& receiver) {
+      return static_cast<float>(receiver.view_depth);
+    });
+    const Interval& visible = receivers().visible_depths;
+    const double far = camera.far.value_or(2 * visible.high);
+    ViewDepth result{{},
+                     device().textures.acquire({GL_R32F, camera.size}),
+                     {std::max(camera.near.value_or(visible.low / 2), 1e-9 * far), far}};
+    result.texture->write(depths.data());
+    return result;
+  });
+}
+
+Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& layout_settings) {
+  Lookup lookup{scene, light, settings, layout(layout_settings)};
+  lookup.points = device_points(points());
+  if (settings.layout.technique != Technique::map) {
+    const Held<Ground> found = ground(settings.layout);
+    lookup.can_receive = cached(kDeviceGround, found->id, [&] {
+      PointData data(device(), found->can_receive.size(), GL_R32F);
+      data.fill([&](std::size_t index, int /*layer*/) { return found->can_receive[index]; });
+      return data;
+    });
+  }
+  return lookup;
+}
+
+Lookup Pipeline::lookup(const Settings& settings, bool whole) {
+  Lookup lookup = bare_lookup(settings, settings.layout);
+  const std::optional<int> reach = margin(lookup, whole);
+  lookup.depth = depth(lookup, settings.depth, dvec2(0), reach);
+  if (!settings.filter->compares()) {
+    const std::tuple key{lookup.depth->id, settings.filter->snippet->id,
+                         prefilter_uniforms(device(), lookup)};
+    lookup.moments = cached(kMoments, key, [&] {
+      return prefilter(
+          device(), lookup,
+          [&](const dvec2& shift) { return depth(lookup, settings.depth, shift, reach); }, reach);
+    });
+  }
+  if (settings.test.position_source == PositionSource::depth || settings.test.contact_length > 0) {
+    lookup.view_depth = view_depth();
+  }
+  return lookup;
+}
+
+Held<PointData> Pipeline::device_truth(bool contacts, const Mask* mask) {
+  return cached(
+      kDeviceTruth, std::tuple{truth().id, contacts, mask != nullptr ? mask->id : 0}, [&] {
+        const Array<bool> near =
+            contacts ? trace_contacts(scene, light, tracer(), points(), truth()) : Array<bool>();
+        const Array<Point>& list = points().list;
+        const Array<float>& visibility = truth().visibility;
+        PointData data(device(), list.size(), GL_RG32F);
+        data.fill([&](std::size_t index, int /*layer*/) {
+          const bool scored =
+              list[index].scored && (mask == nullptr || mask->pixels[list[index].pixel] != 0);
+          return vec2(visibility[index],
+                      scored ? 1 + static_cast<int>(contacts && near[index]) : 0);
+        });
+        return data;
+      });
+}
+
+Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift) {
+  Lookup lookup = bare_lookup(settings, with_full_depth_range(settings.layout));
+  lookup.ideal = true;
+  // A planar shadow has no texel grid to move.
+  lookup.shift = settings.layout.technique == Technique::planar ? dvec2(0) : shift;
+  const Filter& filter = *settings.filter;
+  const std::tuple key{lookup.layout->id, points().id,    lookup.filter().id, filter.mipmaps,
+                       filter.footprint,  settings.place, lookup.shift};
+  return cached(kIdeal, key, [&] {
+    DepthSettings plain;
+    plain.rasteriser = settings.depth.rasteriser;
+    lookup.depth = depth(lookup, plain, lookup.shift, margin(lookup, false));
+    const Held<PointData> truth_data = device_truth(false, nullptr);
+    const auto program = prepare(device(), "ideal", lookup);
+    program->bind("u_truth", *truth_data->texture);
+    return run_for_each_point(device(), *program, lookup, GL_R32F);
+  });
+}
+
+Reference Pipeline::reference(const Settings& settings, const Needs& needs, const Mask* mask) {
+  Reference reference{device_truth(needs.contacts, mask)};
+  reference.errors = needs.errors;
+  reference.contacts = needs.contacts;
+  if (needs.aliasing) reference.shifted_ideal = ideal(settings, kAliasingShift);
+  if (needs.ideal || needs.aliasing) reference.ideal = ideal(settings, dvec2(0));
+  return reference;
+}
+
+}  // namespace shadowlab

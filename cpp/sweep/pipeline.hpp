@@ -1,0 +1,98 @@
+// The stages for one light of one scene. Each is computed on first use and cached on its inputs.
+//
+//   scene - receivers - points -+- truth ---------------------------------+
+//                               +- layout - depth - prefilter - resolve - score
+#pragma once
+
+#include "layout/ground.hpp"
+#include "passes/score.hpp"
+#include "passes/survey.hpp"
+#include "sweep/engine.hpp"
+#include "truth/receivers.hpp"
+#include "truth/truth.hpp"
+
+namespace shadowlab {
+
+// One byte for each pixel; 0 leaves it unscored.
+struct Mask : Identified {
+  std::vector<std::uint8_t> pixels;
+};
+
+// The stages that run on the host.
+class HostStages {
+ public:
+  HostStages(Workspace& workspace, const Scene& of_scene, std::size_t light_index)
+      : scene(of_scene), light(scene.lights.at(light_index)), workspace_(workspace) {}
+
+  const Tracer& tracer();
+  const Receivers& receivers();
+  // What the camera sees, which decides the layout.
+  const Points& seen();
+  // What is looked up: the same, unless `probe` has named others.
+  const Points& points() { return probes_ ? *probes_ : seen(); }
+  void probe(std::span<const dvec3> positions, std::span<const dvec3> normals);
+  const Truth& truth();
+  View view();
+
+  const Scene& scene;
+  const Light& light;
+
+ protected:
+  template <class Key, class Make>
+  auto cached(const Stage& stage, const Key& key, const Make& make) {
+    return workspace_.cache.get(stage, scene.geometry, key, make);
+  }
+
+  Workspace& workspace_;
+
+ private:
+  Held<Tracer> tracer_;
+  Held<Receivers> receivers_;
+  Held<Points> seen_, probes_;
+  Held<Truth> truth_;
+  Held<Casters> casters_;
+  Held<Patches> patches_;
+};
+
+// What a set of metrics needs.
+struct Needs {
+  bool errors = false, ideal = false, aliasing = false, contacts = false;
+  bool texels = false, timing = false, truth = false;
+
+  [[nodiscard]] bool sums() const { return errors || aliasing; }
+};
+
+class Pipeline : public HostStages {
+ public:
+  using HostStages::HostStages;
+
+  Device& device() { return workspace_.device(); }
+  Cache& cache() { return workspace_.cache; }
+
+  Held<Layout> layout(const LayoutSettings& settings);
+  // Without `whole`, only the texels that the camera's points can read are drawn.
+  Lookup lookup(const Settings& settings, bool whole = false);
+  Held<PointData> ideal(const Settings& settings, const dvec2& shift);
+  Reference reference(const Settings& settings, const Needs& needs, const Mask* mask);
+
+  // The parts of the depth pass, for timing it alone.
+  Held<DeviceCasters> device_casters(const Settings& settings);
+  std::vector<DrawList> draw_lists(const Settings& settings, const Layout& layout,
+                                   const DepthSettings& depth, const dvec2& shift,
+                                   std::optional<int> margin);
+
+ private:
+  Layout make_layout(const LayoutSettings& settings);
+  Held<Survey> survey(const LayoutSettings& settings);
+  Held<Ground> ground(const LayoutSettings& settings);
+  Held<Casters> drawn_casters(const LayoutSettings& settings);
+  Lookup bare_lookup(const Settings& settings, const LayoutSettings& layout_settings);
+  std::optional<int> margin(const Lookup& lookup, bool whole);
+  Held<DepthMaps> depth(const Lookup& lookup, const DepthSettings& settings, const dvec2& shift,
+                        std::optional<int> margin);
+  Held<ViewDepth> view_depth();
+  Held<PointData> device_points(const Points& list);
+  Held<PointData> device_truth(bool contacts, const Mask* mask);
+};
+
+}  // namespace shadowlab

@@ -1,0 +1,49 @@
+#include "sweep/timing.hpp"
+
+#include "passes/prefilter.hpp"
+
+namespace shadowlab {
+namespace {
+
+// The median of three runs, after one that compiles and allocates.
+double milliseconds(const std::function<void()>& pass) {
+  const gl::Timestamp start;
+  const gl::Timestamp end;
+  std::array<double, 4> times{};
+  for (double& time : times) {
+    glFinish();
+    glQueryCounter(start.name(), GL_TIMESTAMP);
+    // llvmpipe takes the time only when it is flushed.
+    glFlush();
+    pass();
+    glQueryCounter(end.name(), GL_TIMESTAMP);
+    time = static_cast<double>(end.nanoseconds() - start.nanoseconds()) * 1e-6;
+  }
+  std::sort(times.begin() + 1, times.end());
+  return times[2];
+}
+
+}  // namespace
+
+void time_passes(Pipeline& pipeline, const Settings& settings, Measurements& measured) {
+  Device& device = pipeline.device();
+  const Lookup lookup = pipeline.lookup(settings, true);
+  const auto casters = pipeline.device_casters(settings);
+  // An engine would use the hardware.
+  DepthSettings depth = settings.depth;
+  if (depth.rasteriser == Rasteriser::automatic) depth.rasteriser = Rasteriser::hardware;
+  const auto lists = pipeline.draw_lists(settings, *lookup.layout, depth, dvec2(0), {});
+  measured.depth_ms = settings.filter->samples * milliseconds([&] {
+                        draw_depth(device, *casters, lists, lookup.layout->size, depth);
+                      });
+  if (lookup.moments) {
+    measured.prefilter_ms = milliseconds([&] {
+      prefilter(device, lookup, [&](const dvec2& /*shift*/) { return lookup.depth; }, {});
+    });
+  }
+  const auto program = prepare(device, "resolve", lookup);
+  measured.resolve_ms =
+      milliseconds([&] { run_for_each_point(device, *program, lookup, GL_R32F); });
+}
+
+}  // namespace shadowlab

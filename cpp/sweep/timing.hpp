@@ -1,0 +1,10 @@
+// What a technique itself costs: whole maps, one setting, and nothing cached or skipped.
+#pragma once
+
+#include "sweep/metrics.hpp"
+
+namespace shadowlab {
+
+void time_passes(Pipeline& pipeline, const Settings& settings, Measurements& measured);
+
+}  // namespace shadowlab

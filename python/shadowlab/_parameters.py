@@ -1,0 +1,91 @@
+"""A filter's parameters, from lines such as
+
+uniform float radius = 2;  // [0, 64] texels: The radius of the disc.
+uniform int blur = box;    // {box, gaussian}: The weights.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ._expressions import evaluate
+
+DECLARATION = re.compile(
+    r"""^[ \t]*uniform[ \t]+(?P<type>\w+)[ \t]+(?P<name>\w+)[ \t]*(?:=(?P<default>[^;\n]+))?;
+    (?:[ \t]*//[ \t]*
+        (?:(?:\[(?P<range>[^\]\n]+)\]|\{(?P<options>[^}\n]+)\})
+           (?:[ ]if[ ](?P<condition>[^:\n]+)|(?P<unit>[^:\n]*)):?)?
+        (?P<help>.*))?""",
+    re.MULTILINE | re.VERBOSE,
+)
+_LARGEST = {"int": 2**31 - 1, "float": 3e38}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter of a filter. Its default, range and condition may name earlier ones."""
+
+    name: str
+    type: str
+    default: str
+    range: str
+    options: tuple[str, ...]
+    condition: str
+    unit: str
+    help: str
+
+    @classmethod
+    def parse(cls, match: re.Match[str]) -> "Parameter":
+        fields = {name: (text or "").strip() for name, text in match.groupdict().items()}
+        if fields["type"] not in ("int", "float", "bool") or not fields["default"]:
+            raise ValueError(
+                f"the filter's parameter {fields['name']} must be an int, a float or a bool with a "
+                f"default, as in `uniform float {fields['name']} = 1.0;`"
+            )
+        options = tuple(re.findall(r"[^,\s]+", fields.pop("options")))
+        return cls(options=options, **fields)
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """Its values if they are words, which the GLSL sees as integer constants."""
+        return self.options if self.options and self.options[0].isidentifier() else ()
+
+    def checked(self, value: Any, names: Mapping[str, Any], owner: str) -> Any:
+        """Return `value`, or the default for None, as the declared type."""
+        if value is None:
+            value = self.default if self.choices else evaluate(self.default, names)
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        if self.type == "bool":
+            wanted, right_type, valid = "True or False", isinstance(value, bool), True
+        elif self.choices:
+            wanted, right_type, valid = (
+                f"one of {self.choices}",
+                isinstance(value, str),
+                value in self.choices,
+            )
+        elif self.options:
+            wanted, right_type = f"one of {', '.join(self.options)}", is_number
+            valid = value in [float(option) for option in self.options]
+        else:
+            largest = _LARGEST[self.type]
+            low, high = evaluate(self.range, names) if self.range else (-largest, largest)
+            wanted = (
+                f"{'an integer' if self.type == 'int' else 'a number'} from {low:g} to {high:g}"
+            )
+            right_type = is_number
+            valid = (
+                is_number and low <= value <= high and (self.type == "float" or value == int(value))
+            )
+        if not (right_type and valid):
+            raise (ValueError if right_type else TypeError)(
+                f"{self.name} must be {wanted} for the filter {owner!r}, not {value!r}"
+            )
+        return {"int": int, "float": float}[self.type](value) if is_number else value
+
+    def glsl(self, value: Any) -> str:
+        """Declare it. Only floats are uniforms, so that loops unroll and branches fold."""
+        if self.type == "float":
+            return f"uniform float {self.name};"
+        words = "".join(f"const int {word} = {index}; " for index, word in enumerate(self.choices))
+        return f"{words}const {self.type} {self.name} = {value if self.choices else str(value).lower()};"

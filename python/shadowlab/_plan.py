@@ -1,0 +1,172 @@
+"""A grid resolved for one light of one scene, on one device."""
+
+import numbers
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, presets
+from ._checks import Floats, Image
+from ._grid import Grid, Values
+from .device import DeviceChoice, choose, engine
+from .filters import Filter, built_in, citing_lines, configure
+from .scene import Scene
+from .settings import METRICS, SETTINGS, check_names, for_core
+
+Probes = tuple[Floats, Floats] | None
+_METRIC_INDEX = {name: index for index, name in enumerate(METRICS)}
+
+
+def checked_light(scene: Scene, light: int) -> int:
+    """Return the index of one of the scene's lights, which may count from the end."""
+    if not isinstance(scene, Scene):
+        raise TypeError(f"scene must be a Scene, not {type(scene).__name__}")
+    if isinstance(light, bool) or not isinstance(light, numbers.Integral):
+        raise TypeError(f"light must be an index into scene.lights, not {light!r}")
+    count = len(scene.lights)
+    if not -count <= light < count:
+        raise ValueError(f"light={light} is out of range: the scene has {count} light(s)")
+    return int(light) % count
+
+
+class Plan:
+    """Every point is checked on construction, before any work starts."""
+
+    def __init__(self, scene: Scene, light: int, device: DeviceChoice, grid: Grid) -> None:
+        self.light = checked_light(scene, light)
+        self.scene, self.grid = scene, grid
+        self.own_filters: dict[str, Filter] = {}
+        self.names = {
+            name
+            for values in (grid.fixed, *(v for d in grid.dimensions for v in d.values))
+            for name, value in values.items()
+            if value is not None
+        }
+        self._used_knobs: set[str] = set()
+        self._lights = [for_core(each.settings, self.own_filters) for each in scene.lights]
+        axes = self._axes()
+        check_names(self.names, self.own_filters.values(), ("preset", *presets.knob_names()))
+        self.device = choose(device)
+        self.engine = engine(self.device.index)
+        self.core = self._resolve(axes)
+
+    def _resolve(self, axes: Sequence[Sequence[tuple[Values, Values]]]) -> _core.Plan:
+        def configured(name: str, given: Values, soft: bool) -> _core.Filter:
+            return configure(self.own_filters.get(name) or built_in()[name], given, soft)
+
+        limit = self.device.max_texture_size
+        return _core.Plan(self.scene._native, self.light, self._lights, axes, limit, configured)
+
+    def _axes(self) -> list[list[tuple[Values, Values]]]:
+        """Give the core independent axes. A preset's values depend on all its knobs at once, and
+        a case overrules the fixed settings, so the dimensions that span either become one axis."""
+        dimensions, fixed = self.grid.dimensions, self.grid.fixed
+        engine_names = {"preset", *presets.knob_names()}
+        joint = [i for i, d in enumerate(dimensions) if d.name == "case" or d.name in engine_names]
+        first, end = (joint[0], joint[-1] + 1) if joint else (0, 0)
+        merged = [
+            fixed | {name: value for values in parts for name, value in values.items()}
+            for parts in product(*(d.values for d in dimensions[first:end]))
+        ]
+        groups = [
+            *(d.values for d in dimensions[:first]),
+            merged,
+            *(d.values for d in dimensions[end:]),
+        ]
+        return [[self._layers(values, engine_names) for values in group] for group in groups]
+
+    def _layers(self, values: Values, engine_names: set[str]) -> tuple[Values, Values]:
+        call = for_core(
+            {n: v for n, v in values.items() if n not in engine_names}, self.own_filters
+        )
+        if values.get("preset") is None:
+            return {}, call
+        own = presets.knob_names(values["preset"])
+        knobs = {name: value for name, value in values.items() if name in own and value is not None}
+        self._used_knobs |= {"preset", *knobs}
+        return for_core(presets.expand(values["preset"], knobs), self.own_filters), call
+
+    def used_names(self, *, scored_light_only: bool) -> set[str]:
+        """Return the keywords that have an effect at some point."""
+        used = self.core.used
+        everywhere = set().union(*used)
+        if not scored_light_only:
+            return everywhere | self._used_knobs
+        # Other lights' maps compete for the atlas.
+        shared = {
+            name for name in everywhere if name in SETTINGS and SETTINGS[name].stage == "atlas"
+        }
+        competes = any(name.endswith("atlas_size") for name in self.names)
+        result = used[self.light] | self._used_knobs | (shared if competes else set())
+        return (
+            result if self.core.cascades_differ else result - {"cascades", "split_lambda", "splits"}
+        )
+
+    def check_lights(self) -> None:
+        """Refuse a light's own setting that has no effect, neither in this call nor without it."""
+        for index, (own, used) in enumerate(zip(self._lights, self.core.used, strict=True)):
+            if own.keys() - used:
+                refuse_unused(
+                    own.keys() - used - self._resolve([]).used[index], f" on light {index}"
+                )
+
+    def settings(self, light: int) -> Values:
+        """Return the resolved settings of the first point."""
+        values = {name: _as_tuples(value) for name, value in self.core.settings(light).items()}
+        if values.get("filter") in self.own_filters:
+            values["filter"] = self.own_filters[values["filter"]]
+        return values
+
+    def images(self, what: str, probes: Probes = None) -> dict[str, Image]:
+        """Return flat images of the first point."""
+        with citing_lines(self.own_filters):
+            return self.engine.render(self.core, what, probes)
+
+    def evaluate(
+        self,
+        points: NDArray[np.uint32],
+        metrics: Sequence[str],
+        *,
+        mask: NDArray[np.bool_] | None = None,
+        maps: int = 0,
+        given: Image | None = None,
+        on_progress: Callable[[int], object] | None = None,
+    ) -> Floats:
+        """Return the core's metrics at these flat indices, shaped (points, maps or 1, metrics).
+
+        It is fastest with the points in the order of `core.order`.
+        """
+        indices = [_METRIC_INDEX[name] for name in metrics]
+        with citing_lines(self.own_filters):
+            flat = self.engine.evaluate(self.core, points, indices, mask, maps, given, on_progress)
+        return flat.reshape(len(points), max(maps, 1), len(metrics))
+
+
+def single_point(scene: Scene, light: int, device: DeviceChoice, settings: Values) -> Plan:
+    """Plan one point, and refuse keywords that it would ignore."""
+    plan = Plan(scene, light, device, Grid.point(settings))
+    refuse_unused(plan.names - plan.used_names(scored_light_only=False))
+    plan.check_lights()
+    return plan
+
+
+def refuse_unused(names: Iterable[str], where: str = "") -> None:
+    """Raise for the first of these settings, if there are any."""
+    for name in sorted(names):
+        if name in SETTINGS:
+            needs = SETTINGS[name].needs or "the shaded image, which no metric here reads"
+            if name in ("cascades", "split_lambda", "splits"):
+                needs += ", and in a sweep a fit that follows the view"
+        elif name in presets.knob_names():
+            needs = "a preset that has this knob"
+        else:
+            owners = [f.name for f in built_in().values() if name in f.parameters]
+            needs = f"a filter that uses it, such as {', '.join(owners) or 'your own'}"
+        raise ValueError(f"{name} would have no effect{where}: it needs {needs}")
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value

@@ -1,0 +1,142 @@
+"""A sweep, planned and checked: its scenes, grid and metrics, and how to measure any of its points."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._checks import Floats
+from ._grid import Grid, label
+from ._plan import Plan, checked_light, refuse_unused
+from ._version import __version__
+from .device import DeviceChoice
+from .frame import Frame
+from .metrics import FRAME_METRICS, checked_mask, checked_metrics, warn_if_nothing_scored
+from .scene import Scene
+from .settings import METRICS, SETTINGS
+
+if TYPE_CHECKING:
+    import xarray
+
+
+class Study:
+    """Results are arrays shaped (scenes, points of the grid, maps or 1, metrics)."""
+
+    def __init__(
+        self,
+        scene: Scene | Mapping[Any, Scene],
+        light: int,
+        device: DeviceChoice,
+        metrics: str | Sequence[str] | None,
+        mask: ArrayLike | None,
+        by: str | None,
+        settings: Mapping[str, Any],
+    ) -> None:
+        self.scene_labels = _scene_labels(scene) if isinstance(scene, Mapping) else None
+        self.scenes = list(scene.values()) if isinstance(scene, Mapping) else [scene]
+        self.light = light
+        for each in self.scenes:
+            checked_light(each, light)
+            self.mask = checked_mask(each, mask)
+        self.metrics = checked_metrics(metrics)
+        self._core_metrics = [name for name in self.metrics if name in METRICS]
+        self._check_by(by)
+        self.grid = Grid.parse(settings, len(self.scenes))
+        self.plans = [Plan(each, light, device, self.grid) for each in self.scenes]
+        self._check_use()
+        self.device = self.plans[0].device
+        self.maps = max(plan.core.most_maps() for plan in self.plans) if by else 0
+
+    def _check_by(self, by: str | None) -> None:
+        if by not in (None, "map"):
+            raise ValueError(f'by must be "map" or None, not {by!r}')
+        for name in self.metrics if by else ():
+            if name not in METRICS or name.startswith(("time", "terminator", "truth_noise")):
+                raise ValueError(f'{name} has no value for each map, so it cannot go with by="map"')
+
+    def _check_use(self) -> None:
+        names = self.plans[0].names
+        swept = names & {name for dimension in self.grid.dimensions for name in dimension.names}
+        for group, alone in ((names - swept, False), (swept, True)):
+            used = set().union(*(plan.used_names(scored_light_only=alone) for plan in self.plans))
+            if "flip" not in self.metrics:
+                used -= {name for name, setting in SETTINGS.items() if setting.stage == "shading"}
+            refuse_unused(group - used, " at any point of this sweep")
+        for plan in self.plans:
+            plan.check_lights()
+
+    def empty_results(self) -> Floats:
+        return np.full(
+            (len(self.scenes), self.grid.size, max(self.maps, 1), len(self.metrics)), np.nan
+        )
+
+    def measure(
+        self,
+        scene: int,
+        points: NDArray[np.uint32],
+        on_progress: Callable[[int], object] | None = None,
+    ) -> Floats:
+        """Return (points, maps or 1, metrics). It is fastest in the order of the scene's plan."""
+        plan = self.plans[scene]
+        values = np.empty((len(points), max(self.maps, 1), len(self.metrics)))
+        if self._core_metrics:
+            values[..., [name in METRICS for name in self.metrics]] = plan.evaluate(
+                points, self._core_metrics, mask=self.mask, maps=self.maps, on_progress=on_progress
+            )
+        others = [(column, name) for column, name in enumerate(self.metrics) if name not in METRICS]
+        for row, point in enumerate(points if others else ()):
+            frame = Frame(
+                Plan(plan.scene, self.light, self.device, Grid(self.grid.settings_at(int(point))))
+            )
+            for column, name in others:
+                values[row, 0, column] = FRAME_METRICS[name](frame, self.mask)
+            if on_progress:
+                on_progress(row + 1)
+        return values
+
+    def warn_if_empty(self, results: Floats) -> None:
+        """Say why a scene's means are NaN, if no pixel of it is scored."""
+        for plan, values in zip(self.plans, results, strict=True):
+            if np.isnan(values).all(axis=(0, 1)).any():
+                warn_if_nothing_scored(plan, self.mask)
+
+    def coordinates(self) -> dict[str, NDArray[Any]]:
+        """Return the labels along each dimension of the dataset, in order."""
+        scenes = {} if self.scene_labels is None else {"scene": np.array(self.scene_labels)}
+        maps = {"map": np.arange(self.maps)} if self.maps else {}
+        return scenes | {d.name: d.coordinate for d in self.grid.dimensions} | maps
+
+    def attributes(self) -> dict[str, Any]:
+        """Return the device, the versions and the fixed settings, as netCDF can hold them."""
+        fixed = {
+            name: value if type(value) in (int, float) else label(value)
+            for name, value in self.grid.fixed.items()
+        }
+        return fixed | {
+            "light": self.plans[0].light,
+            "device": self.device.name,
+            "driver": self.device.version,
+            "shadowlab_version": __version__,
+            "numpy_version": np.__version__,
+        }
+
+    def dataset(self, results: Floats) -> "xarray.Dataset":
+        import xarray
+
+        coordinates = self.coordinates()
+        shape = [len(labels) for labels in coordinates.values()]
+        variables = {
+            name: xarray.Variable(
+                tuple(coordinates), np.ascontiguousarray(results[..., column]).reshape(shape)
+            )
+            for column, name in enumerate(self.metrics)
+        }
+        return xarray.Dataset(variables, coords=coordinates, attrs=self.attributes())
+
+
+def _scene_labels(scenes: Mapping[Any, Scene]) -> list[Any]:
+    if not scenes:
+        raise ValueError("scene is an empty dict: it needs at least one scene")
+    are_numbers = all(isinstance(key, int | float | np.number) for key in scenes)
+    return list(scenes) if are_numbers else [str(key) for key in scenes]
