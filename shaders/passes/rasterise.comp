@@ -36,30 +36,38 @@ struct Triangle {
     mat3x2 uv;
 };
 
+struct Corner {
+    dvec3 place;  // Texel centres are at whole multiples of `subtexels`.
+    float inverse_w;
+    vec2 uv;
+};
+
+Corner load_corner(uvec4 chunk, uint corner) {
+    precise vec4 clip;
+    vec2 uv;
+    if (chunk.w != 0u) {
+        uint at = 6u * corner;
+        clip = vec4(clipped[at], clipped[at + 1u], clipped[at + 2u], clipped[at + 3u]);
+        uv = vec2(clipped[at + 4u], clipped[at + 5u]);
+    } else {
+        uint at = 3u * indices[corner];
+        clip = u_clip_from_position[chunk.z] * vec4(positions[at], positions[at + 1u], positions[at + 2u], 1.0);
+        uv = CUT_OUT != 0 ? uvs[indices[corner]] : vec2(0.0);
+    }
+    dvec3 place = dvec3(clip.xyz) * (1.0 / double(clip.w));
+    dvec2 snapped = roundEven((place.xy + 1.0) * dvec2(u_size) * (subtexels / 2.0)) - subtexels / 2.0;
+    return Corner(dvec3(snapped, place.z), 1.0 / clip.w, uv);
+}
+
+// NVIDIA's compiler cannot index a vector of doubles with a variable, so nothing here loops over one.
 bool set_up(uint chunk_index, uint number, out Triangle triangle) {
     uvec4 chunk = chunks[chunk_index];
+    uint first = 3u * (chunk.x + number);
+    Corner a = load_corner(chunk, first), b = load_corner(chunk, first + 1u), c = load_corner(chunk, first + 2u);
+    dvec3 x = dvec3(a.place.x, b.place.x, c.place.x), y = dvec3(a.place.y, b.place.y, c.place.y);
     triangle.map = int(chunk.z);
-    dvec3 x, y;
-    for (int i = 0; i < 3; ++i) {
-        uint corner = 3u * (chunk.x + number) + uint(i);
-        precise vec4 clip;
-        if (chunk.w != 0u) {
-            uint at = 6u * corner;
-            clip = vec4(clipped[at], clipped[at + 1u], clipped[at + 2u], clipped[at + 3u]);
-            triangle.uv[i] = vec2(clipped[at + 4u], clipped[at + 5u]);
-        } else {
-            uint at = 3u * indices[corner];
-            clip = u_clip_from_position[chunk.z] * vec4(positions[at], positions[at + 1u], positions[at + 2u], 1.0);
-            triangle.uv[i] = CUT_OUT != 0 ? uvs[indices[corner]] : vec2(0.0);
-        }
-        dvec3 place = dvec3(clip.xyz) / double(clip.w);
-        // Texel centres are at whole multiples of `subtexels`.
-        dvec2 snapped = roundEven((place.xy + 1.0) * dvec2(u_size) * (subtexels / 2.0)) - subtexels / 2.0;
-        x[i] = snapped.x;
-        y[i] = snapped.y;
-        triangle.depths[i] = place.z;
-        triangle.inverse_w[i] = 1.0 / clip.w;
-    }
+    triangle.inverse_w = vec3(a.inverse_w, b.inverse_w, c.inverse_w);
+    triangle.uv = mat3x2(a.uv, b.uv, c.uv);
     ivec4 region = u_regions[chunk.z];
     triangle.first = max(ivec2(ceil(dvec2(min(x.x, min(x.y, x.z)), min(y.x, min(y.y, y.z))) / subtexels)), region.xy);
     triangle.end = min(ivec2(floor(dvec2(max(x.x, max(x.y, x.z)), max(y.x, max(y.y, y.z))) / subtexels)) + 1, region.zw);
@@ -69,23 +77,20 @@ bool set_up(uint chunk_index, uint number, out Triangle triangle) {
     triangle.at_origin *= winding;
     triangle.per_column = (y.yzx - y.zxy) * (winding * subtexels);
     triangle.per_row = (x.zxy - x.yzx) * (winding * subtexels);
-    triangle.depths /= abs(area);
-    for (int i = 0; i < 3; ++i) {
-        triangle.least[i] = triangle.per_column[i] > 0.0 || (triangle.per_column[i] == 0.0 && triangle.per_row[i] > 0.0) ? 0.0 : 1.0;
-    }
+    triangle.depths = dvec3(a.place.z, b.place.z, c.place.z) * (1.0 / abs(area));
+    triangle.least = dvec3(lessThan(2.0 * sign(triangle.per_column) + sign(triangle.per_row), dvec3(0.0)));
     return area != 0.0 && int(winding) != u_culled_winding && all(lessThan(triangle.first, triangle.end));
 }
 
 void fill_column(Triangle triangle, int column, int first_row, int end_row) {
     dvec3 top = triangle.at_origin + triangle.per_column * double(column);
-    double first = double(first_row), end = double(end_row);
-    for (int i = 0; i < 3; ++i) {
-        // A row to spare on each side leaves the decision to the exact test below.
-        double crossing = floor(-top[i] / triangle.per_row[i]);
-        if (triangle.per_row[i] > 0.0) first = clamp(crossing, first, double(end_row));
-        if (triangle.per_row[i] < 0.0) end = clamp(crossing + 2.0, double(first_row), end);
-    }
-    for (int row = int(first); row < int(end); ++row) {
+    // A row to spare on each side leaves the decision to the exact test below.
+    vec3 per_row = vec3(triangle.per_row);
+    vec3 crossings = clamp(-vec3(top) / per_row, -1e6, 1e6);
+    vec3 starts = mix(vec3(-1e6), crossings - 0.5, greaterThan(per_row, vec3(0.0)));
+    vec3 ends = mix(vec3(1e6), crossings + 1.5, lessThan(per_row, vec3(0.0)));
+    int end = min(end_row, int(min(ends.x, min(ends.y, ends.z))));
+    for (int row = max(first_row, int(max(starts.x, max(starts.y, starts.z)))); row < end; ++row) {
         dvec3 weights = top + triangle.per_row * double(row);
         if (any(lessThan(weights, triangle.least))) continue;
 #if CUT_OUT
@@ -119,7 +124,8 @@ void main() {
 #elif STEP_TRIANGLES
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     uint chunk = uint(u_first_chunk) + group;
-    if (group >= uint(u_chunk_count) || lane >= chunks[chunk].y || !set_up(chunk, lane, triangle)) return;
+    if (group >= uint(u_chunk_count) || lane >= chunks[chunk].y) return;
+    if (!set_up(chunk, lane, triangle)) return;
     if (all(lessThanEqual(triangle.end - triangle.first, small_size))) {
         fill(triangle, triangle.first, triangle.end);
         return;

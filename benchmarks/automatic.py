@@ -1,0 +1,112 @@
+"""Scores the default settings against the engines' recipe at its best, and against their presets."""
+
+import argparse
+import math
+
+import numpy as np
+
+import shadowlab as sl
+from common import load_view, print_header, view_names
+
+SIZE = (960, 640)
+METRICS = ["error", "acne", "peter_panning", "uncovered", "contact_loss"]
+RIVAL = {"fit": "sphere", "splits": (0.067, 0.2, 0.467)}
+RIVAL_BIASES = {
+    str(biases): dict(zip(("depth_bias", "normal_bias", "slope_bias"), biases, strict=True))
+    for biases in [(1, 1, 0), (1, 2, 0), (1, 0, 2.5)]
+}
+NEGLIGIBLE = 1e-4
+
+
+def scenes() -> dict[str, sl.Scene]:
+    built_in = {name: make(SIZE) for name, make in sl.scenes.ALL.items()}
+    return {name: load_view(name, SIZE) for name in view_names()} | built_in
+
+
+def turned(scene: sl.Scene, degrees: float) -> sl.Scene:
+    """Another view: the camera orbits its target and moves in, and the sun turns the other way."""
+
+    def about_y(vector: np.ndarray, angle: float) -> np.ndarray:
+        cosine, sine = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        return np.array([[cosine, 0, sine], [0, 1, 0], [-sine, 0, cosine]]) @ vector
+
+    camera, sun = scene.camera, scene.lights[0]
+    eye = camera.target + 0.7 * about_y(np.subtract(camera.eye, camera.target), degrees)
+    lights = sun.replace(direction=about_y(np.array(sun.direction), -degrees))
+    return scene.replace(camera=camera.replace(eye=eye), lights=lights)
+
+
+def measure(scene: sl.Scene, **settings: object) -> dict[str, float]:
+    study = sl.sweep(scene, METRICS, progress=False, **settings)
+    best = study.isel(case=int(study.error.argmin("case"))) if "case" in settings else study
+    return {name: float(best[name]) for name in METRICS}
+
+
+def against_rival(views: dict[str, sl.Scene], kernel: int, presets: list[str]) -> None:
+    print(f"\nKernel {kernel}. Targets: ratio 0.67 each and 0.33 in the mean, acne 0.001, with panning 0.003")
+    columns = ["Scene", "Rival", "Ours", "Ratio", "Acne", "Panning", "Uncovered", "Contact (rival)"]
+    print("|", " | ".join(columns + presets), "|")
+    ratios = []
+    for name, scene in views.items():
+        rival = measure(scene, kernel=kernel, case=RIVAL_BIASES, **RIVAL)
+        ours = measure(scene, kernel=kernel)
+        ratio = ours["error"] / rival["error"] if rival["error"] >= NEGLIGIBLE else math.nan
+        ratios.append(ratio)
+        cells = [name, f"{rival['error']:.5f}", f"{ours['error']:.5f}", f"{ratio:.2f}"]
+        cells += [f"{ours[metric]:.5f}" for metric in ("acne", "peter_panning", "uncovered")]
+        cells += [f"{ours['contact_loss']:.3f} ({rival['contact_loss']:.3f})"]
+        cells += [f"{measure(scene, preset=preset)['error']:.4f}" for preset in presets]
+        print("|", " | ".join(cells), "|", flush=True)
+    print(f"Geometric mean {np.exp(np.nanmean(np.log(ratios))):.3f}, worst {np.nanmax(ratios):.2f}")
+
+
+def scaled(scene: sl.Scene, factor: float) -> sl.Scene:
+    matrix = np.diag([factor, factor, factor, 1])
+    eye, target = np.multiply(scene.camera.eye, factor), np.multiply(scene.camera.target, factor)
+    meshes = [mesh.replace(transform=matrix) for mesh in scene.meshes]
+    return scene.replace(meshes=meshes, camera=scene.camera.replace(eye=eye, target=target))
+
+
+def harder_cases(scene: sl.Scene) -> dict[str, tuple[sl.Scene, dict[str, int]]]:
+    direction, target = np.array(scene.lights[0].direction), np.array(scene.camera.target)
+    lamp = target - 0.6 * direction * np.linalg.norm(target - scene.camera.eye)
+    low = direction * (1, 0, 1)
+    low[1] = -math.tan(math.radians(5)) * np.linalg.norm(low)
+    return {
+        "spot": (scene.replace(lights=sl.SpotLight(lamp, direction, 45)), {}),
+        "point": (scene.replace(lights=sl.PointLight(lamp)), {}),
+        "sun 5° high": (scene.replace(lights=sl.DirectionalLight(low)), {}),
+        "4096": (scene, {"resolution": 4096}),
+        "x 1e-3": (scaled(scene, 1e-3), {}),
+        "x 1e3": (scaled(scene, 1e3), {}),
+    }
+
+
+def bias_limits(views: dict[str, sl.Scene]) -> None:
+    print("\nAcne / acne + peter-panning, in thousandths. Targets: 1 / 3")
+    for row, (name, scene) in enumerate(views.items()):
+        cases = harder_cases(scene)
+        if row == 0:
+            print("| Scene |", " | ".join(cases), "|")
+        found = [measure(case, **settings) for case, settings in cases.values()]
+        cells = [f"{1e3 * m['acne']:.2f} / {1e3 * (m['acne'] + m['peter_panning']):.2f}" for m in found]
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+
+
+def main(parts: list[str] | None = None) -> None:
+    views = scenes()
+    runs = {
+        "table": lambda: against_rival(views, 3, list(getattr(sl.presets, "NAMES", ()))),
+        "other-views": lambda: against_rival({n: turned(s, 35) for n, s in views.items()}, 3, []),
+        "kernels": lambda: [against_rival(views, kernel, []) for kernel in (1, 7)],
+        "limits": lambda: bias_limits(views),
+    }
+    for part in parts or runs:
+        runs[part]()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="table, other-views, kernels, limits")
+    print_header()
+    main(parser.parse_args().parts)
