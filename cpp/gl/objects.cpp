@@ -93,6 +93,12 @@ void Texture::write(const void* pixels) {
                       format.layout, format.type, pixels);
 }
 
+void Texture::write(int layer, const ivec4& region, const void* pixels) {
+  const Format format = describe(shape_.format);
+  glTextureSubImage3D(name(), 0, region.x, region.y, layer, region.z - region.x,
+                      region.w - region.y, 1, format.layout, format.type, pixels);
+}
+
 void Texture::read(int layer, void* pixels) const {
   const Format format = describe(shape_.format);
   const std::size_t bytes = sizeof(float) * format.channels * shape_.size.x * shape_.size.y;

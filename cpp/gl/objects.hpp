@@ -88,6 +88,8 @@ class Texture : public Object {
   void set_wrap(GLint u, GLint v);
   // Pixels are tightly packed, as floats, or as unsigned integers for an integer format.
   void write(const void* pixels);
+  // `region` is the first texel, and one past the last.
+  void write(int layer, const ivec4& region, const void* pixels);
   void read(int layer, void* pixels) const;
   void bind(GLuint unit) const { glBindTextureUnit(unit, name()); }
   void bind_image(GLuint unit, GLenum access) const;

@@ -110,7 +110,29 @@ std::vector<ClipVertex> clip_leaves(const Clipper& clipper, const Casters& caste
   return all;
 }
 
+int culled_winding(const DrawList& list, const DepthSettings& settings, const Material& material) {
+  if (settings.cull == Cull::none || material.double_sided) return 0;
+  // A map's rows run downwards, so a face that is anticlockwise to the light has a negative area,
+  // unless the matrix mirrors. Reversing depth changes the determinant's sign but no area's.
+  const bool mirrors = (glm::determinant(list.clip_from_world) < 0) != settings.reversed_z;
+  return (settings.cull == Cull::back) != mirrors ? 1 : -1;
+}
+
 }  // namespace
+
+std::vector<Chunk> DrawList::chunks(std::size_t most_triangles) const {
+  std::vector<Chunk> all;
+  for (std::size_t group = 0; group < batches.size(); ++group) {
+    const auto add = [&](std::size_t first, std::size_t count, bool is_clipped) {
+      for (std::size_t done = 0; done < count; done += most_triangles) {
+        all.push_back({group, first + done, std::min(most_triangles, count - done), is_clipped});
+      }
+    };
+    for (const auto& [first, count] : batches[group].runs) add(first, count, false);
+    add(0, batches[group].clipped.size() / 3, true);
+  }
+  return all;
+}
 
 ivec4 region_to_draw(const Map& map, const ivec2& size, std::optional<int> margin) {
   if (map.used.empty() && margin) return ivec4(0);
@@ -164,6 +186,8 @@ DrawList make_draw_list(const Light& light, const Casters& casters, const Layout
       runs.back().second += node.count;
       return false;
     });
+    list.batches[group].culled_winding =
+        culled_winding(list, settings, casters.groups()[group].material);
     list.batches[group].clipped = clip_leaves(clipper, casters, leaves);
   }
   return list;

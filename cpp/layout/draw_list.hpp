@@ -17,6 +17,14 @@ struct Batch {
   // The rest, moved and clipped in double precision: a rasteriser loses depth precision, and then
   // whole texels, on a triangle far larger than its viewport.
   std::vector<ClipVertex> clipped;
+  // The sign of the area, in clip space, of the faces to leave out; 0 to keep all.
+  int culled_winding = 0;
+};
+
+// Consecutive triangles of one batch: of `Casters::triangles`, or of its clipped ones.
+struct Chunk {
+  std::size_t group, first, count;
+  bool is_clipped;
 };
 
 struct DrawList {
@@ -25,6 +33,7 @@ struct DrawList {
   std::vector<Batch> batches;  // One for each of the casters' groups.
 
   [[nodiscard]] bool is_empty() const { return region.x >= region.z || region.y >= region.w; }
+  [[nodiscard]] std::vector<Chunk> chunks(std::size_t most_triangles) const;
 };
 
 // Which texels of a map to draw: those within `margin` of any lookup, or without it all of them.

@@ -16,24 +16,24 @@ struct Work {
   std::vector<glm::uvec4> chunks;
   std::vector<ClipVertex> clipped;
   std::vector<std::size_t> group_starts{0};
-
-  void add(std::size_t first, std::size_t count, std::size_t map, bool is_clipped) {
-    for (std::size_t done = 0; done < count; done += kChunkSize) {
-      chunks.emplace_back(first + done, std::min<std::size_t>(kChunkSize, count - done), map,
-                          is_clipped);
-    }
-  }
 };
 
 Work gather_work(std::span<const DrawList> lists) {
+  std::vector<std::vector<glm::uvec4>> by_group(lists[0].batches.size());
   Work work;
-  for (std::size_t group = 0; group < lists[0].batches.size(); ++group) {
-    for (std::size_t map = 0; map < lists.size(); ++map) {
-      const Batch& batch = lists[map].batches[group];
-      for (const auto& [first, count] : batch.runs) work.add(first, count, map, false);
-      work.add(work.clipped.size() / 3, batch.clipped.size() / 3, map, true);
+  for (std::size_t map = 0; map < lists.size(); ++map) {
+    std::vector<std::size_t> clipped_starts;
+    for (const Batch& batch : lists[map].batches) {
+      clipped_starts.push_back(work.clipped.size() / 3);
       work.clipped.insert(work.clipped.end(), batch.clipped.begin(), batch.clipped.end());
     }
+    for (const Chunk& chunk : lists[map].chunks(kChunkSize)) {
+      const std::size_t start = chunk.is_clipped ? clipped_starts[chunk.group] : 0;
+      by_group[chunk.group].emplace_back(start + chunk.first, chunk.count, map, chunk.is_clipped);
+    }
+  }
+  for (const auto& chunks : by_group) {
+    work.chunks.insert(work.chunks.end(), chunks.begin(), chunks.end());
     work.group_starts.push_back(work.chunks.size());
   }
   work.clipped.emplace_back();  // GL cannot bind an empty buffer.
@@ -43,8 +43,7 @@ Work gather_work(std::span<const DrawList> lists) {
 }  // namespace
 
 void rasterise_in_compute(Device& device, const DeviceCasters& casters,
-                          std::span<const DrawList> lists, const DepthSettings& settings,
-                          const gl::Texture& target) {
+                          std::span<const DrawList> lists, const gl::Texture& target) {
   const auto drawn = std::ranges::find(lists, false, &DrawList::is_empty);
   if (drawn == lists.end()) return;
   std::vector<glm::mat4> matrices;
@@ -58,14 +57,14 @@ void rasterise_in_compute(Device& device, const DeviceCasters& casters,
                                                         {"STEP_TRIANGLES", step == Step::triangles},
                                                         {"STEP_TILES", step == Step::tiles},
                                                         {"CUT_OUT", material.is_cut_out()},
-                                                        {"REVERSED", settings.reversed_z},
+
                                                         {"GROUP_SIZE", kChunkSize},
                                                         {"MAX_MAPS", kMaxMapsPerLight}});
     program->set("u_clip_from_position", matrices);
     program->set("u_regions", regions);
     program->set("u_size", target.shape().size);
     program->set("u_queue_capacity", kQueueCapacity);
-    program->set("u_culled_winding", culled_winding(*drawn, settings, material));
+
     casters.bind_cutout(*program, material);
     return program;
   };
@@ -94,6 +93,7 @@ void rasterise_in_compute(Device& device, const DeviceCasters& casters,
     glClearNamedBufferSubData(device.tile_queue.name(), GL_R32UI, 0, kQueueHeaderBytes,
                               GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
     const auto triangles = program_for(Step::triangles, casters.materials[group]);
+    triangles->set("u_culled_winding", drawn->batches[group].culled_winding);
     triangles->set("u_first_chunk", static_cast<int>(work.group_starts[group]));
     triangles->set("u_chunk_count", static_cast<int>(count));
     triangles->dispatch(std::min(count, kGroupsPerRow), divide_up(count, kGroupsPerRow));

@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "common/parallel.hpp"
+#include "layout/host_raster.hpp"
 
 namespace shadowlab {
 namespace {
@@ -25,6 +26,27 @@ bool is_data_centre_gpu(const std::string& name) {
                                return at != std::string::npos &&
                                       std::isdigit(name[at + std::string_view(model).size()]) == 0;
                              });
+}
+
+Rasteriser choose_rasteriser(const gl::DeviceInfo& device, const DepthSettings& settings) {
+  if (!settings.is_plain_float()) return Rasteriser::hardware;
+  if (settings.rasteriser != Rasteriser::automatic) return settings.rasteriser;
+  if (!device.is_gpu) return Rasteriser::host;
+  return is_data_centre_gpu(device.name) ? Rasteriser::compute : Rasteriser::hardware;
+}
+
+void draw_on_host(Device& device, const Casters& casters, std::span<const DrawList> lists,
+                  gl::Texture& target) {
+  const ivec2& size = target.shape().size;
+  const std::size_t texels = static_cast<std::size_t>(size.x) * size.y;
+  // One that is far too large would count against no budget.
+  if (device.host_texels.size() < texels || device.host_texels.size() > 16 * texels)
+    device.host_texels = Array<float>(texels);
+  for (std::size_t layer = 0; layer < lists.size(); ++layer) {
+    if (lists[layer].is_empty()) continue;
+    rasterise_on_host(casters, lists[layer], size, device.host_texels);
+    target.write(static_cast<int>(layer), lists[layer].region, device.host_texels.data());
+  }
 }
 
 }  // namespace
@@ -66,26 +88,21 @@ std::size_t DeviceCasters::bytes() const {
   return total;
 }
 
-int culled_winding(const DrawList& list, const DepthSettings& settings, const Material& material) {
-  if (settings.cull == Cull::none || material.double_sided) return 0;
-  // A map's rows run downwards, so a face that is anticlockwise to the light has a negative area,
-  // unless the matrix mirrors. Reversing depth changes the determinant's sign but no area's.
-  const bool mirrors = (glm::determinant(list.clip_from_world) < 0) != settings.reversed_z;
-  return (settings.cull == Cull::back) != mirrors ? 1 : -1;
-}
-
-DepthMaps draw_depth(Device& device, const DeviceCasters& casters, std::span<const DrawList> lists,
-                     const ivec2& size, const DepthSettings& settings) {
-  const bool wanted = settings.rasteriser == Rasteriser::automatic
-                          ? is_data_centre_gpu(device.info.name)
-                          : settings.rasteriser == Rasteriser::compute;
-  const bool compute = wanted && settings.is_plain_float();
+DepthMaps draw_depth(Device& device, const Casters& casters, const UploadCasters& upload,
+                     std::span<const DrawList> lists, const ivec2& size,
+                     const DepthSettings& settings) {
+  const Rasteriser rasteriser = choose_rasteriser(device.info, settings);
+  const GLenum format = rasteriser == Rasteriser::hardware ? gl_format(settings.format) : GL_R32F;
   DepthMaps maps;
   maps.reversed = settings.reversed_z;
-  maps.texture = device.textures.acquire(
-      {compute ? GL_R32F : gl_format(settings.format), size, static_cast<int>(lists.size())});
-  (compute ? rasterise_in_compute : rasterise_in_hardware)(device, casters, lists, settings,
-                                                           *maps.texture);
+  maps.texture = device.textures.acquire({format, size, static_cast<int>(lists.size())});
+  if (rasteriser == Rasteriser::host) {
+    draw_on_host(device, casters, lists, *maps.texture);
+  } else if (rasteriser == Rasteriser::compute) {
+    rasterise_in_compute(device, *upload(), lists, *maps.texture);
+  } else {
+    rasterise_in_hardware(device, *upload(), lists, settings, *maps.texture);
+  }
   return maps;
 }
 

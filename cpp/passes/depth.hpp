@@ -27,18 +27,18 @@ struct DepthMaps : Identified {
   [[nodiscard]] std::size_t bytes() const { return texture->shape().bytes(); }
 };
 
-DepthMaps draw_depth(Device& device, const DeviceCasters& casters, std::span<const DrawList> lists,
-                     const ivec2& size, const DepthSettings& settings);
+// Called only if the device does the drawing.
+using UploadCasters = std::function<Held<DeviceCasters>()>;
 
-// The two ways to do so. The hardware is the reference, and takes all that the other cannot match.
+DepthMaps draw_depth(Device& device, const Casters& casters, const UploadCasters& upload,
+                     std::span<const DrawList> lists, const ivec2& size,
+                     const DepthSettings& settings);
+
+// The hardware is the reference, and takes all that the other rasterisers cannot match.
 void rasterise_in_hardware(Device& device, const DeviceCasters& casters,
                            std::span<const DrawList> lists, const DepthSettings& settings,
                            const gl::Texture& target);
 void rasterise_in_compute(Device& device, const DeviceCasters& casters,
-                          std::span<const DrawList> lists, const DepthSettings& settings,
-                          const gl::Texture& target);
-
-// The sign of the area, in clip space, of the faces to leave out; 0 to keep all.
-int culled_winding(const DrawList& list, const DepthSettings& settings, const Material& material);
+                          std::span<const DrawList> lists, const gl::Texture& target);
 
 }  // namespace shadowlab

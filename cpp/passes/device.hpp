@@ -1,6 +1,7 @@
 // One GL context, and what all passes share on it.
 #pragma once
 
+#include "common/array.hpp"
 #include "gl/context.hpp"
 #include "gl/program.hpp"
 
@@ -29,6 +30,7 @@ class Device {
   gl::Framebuffer framebuffer;
   gl::VertexArray vertex_array;
   gl::Buffer clipped_vertices, chunks, tile_queue;
+  Array<float> host_texels;
 
  private:
   gl::Buffer faults_;

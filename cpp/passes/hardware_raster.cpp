@@ -75,7 +75,7 @@ void draw_batch(Device& device, const DeviceCasters& casters, const DrawList& li
       {{"CUT_OUT", material.is_cut_out()}, {"PACKED", settings.format == DepthFormat::rgba8}});
   program->use();
   casters.bind_cutout(*program, material);
-  const int winding = culled_winding(list, settings, material);
+  const int winding = batch.culled_winding;
   (winding == 0 ? glDisable : glEnable)(GL_CULL_FACE);
   glCullFace(winding > 0 ? GL_FRONT : GL_BACK);
   if (!batch.runs.empty()) {

@@ -30,7 +30,7 @@ enum class CascadeSelect { depth, sphere, map };
 enum class Warp { none, psm, lispsm };
 enum class DepthFormat { d16, d24, d32f, rgba8 };
 enum class Cull { none, back, front };
-enum class Rasteriser { automatic, hardware, compute };
+enum class Rasteriser { automatic, hardware, compute, host };
 enum class BiasUnit { texel, world, depth };
 enum class BiasSide { receiver, caster };
 enum class BiasAngle { none, sin, one_minus_cos };
@@ -107,7 +107,7 @@ struct DepthSettings {
   Rasteriser rasteriser = Rasteriser::automatic;
 
   [[nodiscard]] bool is_plain_float() const {
-    return format == DepthFormat::d32f && raster_bias == 0 && raster_slope_bias == 0;
+    return format == DepthFormat::d32f && !reversed_z && raster_bias == 0 && raster_slope_bias == 0;
   }
   auto operator<=>(const DepthSettings&) const = default;
 };

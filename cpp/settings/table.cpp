@@ -144,9 +144,10 @@ std::vector<Setting> make_table() {
     {"cull_served", "depth", flag(MEMBER(depth.cull_served)), "",
      "Leaves out of a cascade the triangles that lie wholly within a nearer one's sphere or map.",
      kDepthCascades, Role::division},
-    {"rasteriser", "depth", choice(MEMBER(depth.rasteriser), {"auto", "hardware", "compute"}), "",
-     "What draws the maps. \"auto\" takes the compute shader on data-centre GPUs. Formats other than "
-     "\"d32f\", and the rasteriser's biases, always take the hardware.", kAlways},
+    {"rasteriser", "depth",
+     choice(MEMBER(depth.rasteriser), {"auto", "hardware", "compute", "host"}), "",
+     "What draws the maps: \"auto\" takes the fastest on this device. Formats other than \"d32f\", "
+     "reversed Z and the rasteriser's biases always take the hardware.", kAlways},
     {"raster_bias", "depth", number(MEMBER(depth.raster_bias), -kMaxBias, kMaxBias), "depth steps",
      "The rasteriser's constant bias. The size of a step depends on the driver.", kExplicitBias,
      Role::bias},

@@ -3,6 +3,7 @@
 #include "layout/partition.hpp"
 #include "layout/punctual.hpp"
 #include "layout/sun.hpp"
+#include "layout/survey.hpp"
 #include "passes/prefilter.hpp"
 
 namespace shadowlab {
@@ -40,27 +41,13 @@ Held<Ground> Pipeline::ground(const LayoutSettings& settings) {
                 [&] { return find_ground(scene, light, seen(), points(), settings); });
 }
 
-Held<Survey> Pipeline::survey(const LayoutSettings& settings) {
-  const LayoutSettings coarse = survey_settings(settings);
-  return cached(kSurvey, std::pair{view().patches.id, coarse}, [&] {
-    Settings plain;
-    plain.layout = coarse;
-    plain.filter = survey_filter();
-    Lookup found = bare_lookup(plain, coarse);
-    found.points = device_points(seen());
-    found.depth = std::make_shared<DepthMaps>(
-        draw_depth(device(), *device_casters(plain),
-                   draw_lists(plain, *found.layout, {}, dvec2(0), {}), found.layout->size, {}));
-    return survey_edges(device(), found, view().patches, seen());
-  });
-}
-
 Layout Pipeline::make_layout(const LayoutSettings& settings) {
   if (settings.technique == Technique::planar)
     return planar_layout(scene, light, ground(settings)->plane);
   Layout layout;
   if (settings.follows_edges) {
-    const auto edges = survey(settings);
+    const auto edges = cached(kSurvey, std::pair{view().patches.id, settings.max_distance},
+                              [&] { return survey_edges(view(), seen(), settings.max_distance); });
     const auto partition = cached(kPartition, std::pair{edges->id, settings.cascades}, [&] {
       return partition_light_space(view().patches, edges->weights, settings.cascades);
     });
@@ -90,11 +77,14 @@ Held<Casters> Pipeline::drawn_casters(const LayoutSettings& settings) {
                 [&] { return Casters(*scene.geometry, casts); });
 }
 
-Held<DeviceCasters> Pipeline::device_casters(const Settings& settings) {
-  const Held<Casters> casters = drawn_casters(settings.layout);
-  device();
-  return cached(kDeviceCasters, std::pair{casters->id, scene.anchor()},
-                [&] { return DeviceCasters(*casters, scene.anchor()); });
+DepthMaps Pipeline::draw(const Lookup& lookup, const DepthSettings& depth,
+                         std::span<const DrawList> lists) {
+  const Held<Casters> casters = drawn_casters(lookup.settings.layout);
+  const auto upload = [&] {
+    return cached(kDeviceCasters, std::pair{casters->id, scene.anchor()},
+                  [&] { return DeviceCasters(*casters, scene.anchor()); });
+  };
+  return draw_depth(device(), *casters, upload, lists, lookup.layout->size, depth);
 }
 
 std::vector<DrawList> Pipeline::draw_lists(const Settings& settings, const Layout& layout,
@@ -137,14 +127,8 @@ Held<DepthMaps> Pipeline::depth(const Lookup& lookup, const DepthSettings& setti
                                 const dvec2& shift, std::optional<int> margin) {
   const Layout& layout = *lookup.layout;
   return cached(kDepth, std::tuple{layout.id, settings, shift, margin}, [&] {
-    return draw_depth(device(), *device_casters(lookup.settings),
-                      draw_lists(lookup.settings, layout, settings, shift, margin), layout.size,
-                      settings);
+    return draw(lookup, settings, draw_lists(lookup.settings, layout, settings, shift, margin));
   });
-}
-
-Held<PointData> Pipeline::device_points(const Points& list) {
-  return cached(kDevicePoints, list.id, [&] { return upload_points(device(), scene, list); });
 }
 
 Held<ViewDepth> Pipeline::view_depth() {
@@ -166,7 +150,8 @@ Held<ViewDepth> Pipeline::view_depth() {
 
 Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& layout_settings) {
   Lookup lookup{scene, light, settings, layout(layout_settings)};
-  lookup.points = device_points(points());
+  lookup.points =
+      cached(kDevicePoints, points().id, [&] { return upload_points(device(), scene, points()); });
   if (settings.layout.technique != Technique::map) {
     const Held<Ground> found = ground(settings.layout);
     lookup.can_receive = cached(kDeviceGround, found->id, [&] {

@@ -6,7 +6,7 @@
 
 #include "layout/ground.hpp"
 #include "passes/score.hpp"
-#include "passes/survey.hpp"
+
 #include "sweep/engine.hpp"
 #include "truth/receivers.hpp"
 #include "truth/truth.hpp"
@@ -76,14 +76,14 @@ class Pipeline : public HostStages {
   Reference reference(const Settings& settings, const Needs& needs, const Mask* mask);
 
   // The parts of the depth pass, for timing it alone.
-  Held<DeviceCasters> device_casters(const Settings& settings);
+  DepthMaps draw(const Lookup& lookup, const DepthSettings& depth, std::span<const DrawList> lists);
   std::vector<DrawList> draw_lists(const Settings& settings, const Layout& layout,
                                    const DepthSettings& depth, const dvec2& shift,
                                    std::optional<int> margin);
 
  private:
   Layout make_layout(const LayoutSettings& settings);
-  Held<Survey> survey(const LayoutSettings& settings);
+
   Held<Ground> ground(const LayoutSettings& settings);
   Held<Casters> drawn_casters(const LayoutSettings& settings);
   Lookup bare_lookup(const Settings& settings, const LayoutSettings& layout_settings);
@@ -91,7 +91,7 @@ class Pipeline : public HostStages {
   Held<DepthMaps> depth(const Lookup& lookup, const DepthSettings& settings, const dvec2& shift,
                         std::optional<int> margin);
   Held<ViewDepth> view_depth();
-  Held<PointData> device_points(const Points& list);
+
   Held<PointData> device_truth(bool contacts, const Mask* mask);
 };
 

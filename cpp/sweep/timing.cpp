@@ -28,14 +28,13 @@ double milliseconds(const std::function<void()>& pass) {
 void time_passes(Pipeline& pipeline, const Settings& settings, Measurements& measured) {
   Device& device = pipeline.device();
   const Lookup lookup = pipeline.lookup(settings, true);
-  const auto casters = pipeline.device_casters(settings);
+
   // An engine would use the hardware.
   DepthSettings depth = settings.depth;
   if (depth.rasteriser == Rasteriser::automatic) depth.rasteriser = Rasteriser::hardware;
   const auto lists = pipeline.draw_lists(settings, *lookup.layout, depth, dvec2(0), {});
-  measured.depth_ms = settings.filter->samples * milliseconds([&] {
-                        draw_depth(device, *casters, lists, lookup.layout->size, depth);
-                      });
+  measured.depth_ms =
+      settings.filter->samples * milliseconds([&] { pipeline.draw(lookup, depth, lists); });
   if (lookup.moments) {
     measured.prefilter_ms = milliseconds([&] {
       prefilter(device, lookup, [&](const dvec2& /*shift*/) { return lookup.depth; }, {});

@@ -99,11 +99,7 @@ void fill_column(Triangle triangle, int column, int first_row, int end_row) {
 #endif
         // Floats that are not negative order as their bits do.
         uint bits = floatBitsToUint(clamp(float(dot(weights, triangle.depths)), 0.0, 1.0)) & 0x7FFFFFFFu;
-#if REVERSED
-        imageAtomicMax(u_target, ivec3(column, row, triangle.map), bits);
-#else
         imageAtomicMin(u_target, ivec3(column, row, triangle.map), bits);
-#endif
     }
 }
 
@@ -118,7 +114,7 @@ void main() {
     ivec4 region = u_regions[gl_WorkGroupID.y];
     for (int row = region.y + int(gl_WorkGroupID.x); row < region.w; row += int(gl_NumWorkGroups.x)) {
         for (int column = region.x + int(lane); column < region.z; column += GROUP_SIZE) {
-            imageStore(u_target, ivec3(column, row, gl_WorkGroupID.y), uvec4(floatBitsToUint(REVERSED != 0 ? 0.0 : 1.0)));
+            imageStore(u_target, ivec3(column, row, gl_WorkGroupID.y), uvec4(floatBitsToUint(1.0)));
         }
     }
 #elif STEP_TRIANGLES

@@ -1,8 +1,9 @@
 // Finds where the visible shadow edges are, from coarse maps that are dropped before the real ones
-// are drawn.
+// are drawn. They are drawn on the host: rasterisers differ in a few texels, which would be enough
+// to give each device another layout, and so other figures.
 #pragma once
 
-#include "passes/lookup.hpp"
+#include "layout/view.hpp"
 
 namespace shadowlab {
 
@@ -14,10 +15,6 @@ struct Survey : Identified {
   [[nodiscard]] std::size_t bytes() const { return bytes_of(weights); }
 };
 
-LayoutSettings survey_settings(const LayoutSettings& settings);
-// Tests the 2x2 texels around each point.
-std::shared_ptr<const Filter> survey_filter();
-Survey survey_edges(Device& device, const Lookup& lookup, const Patches& patches,
-                    const Points& points);
+Survey survey_edges(const View& view, const Points& points, std::optional<double> max_distance);
 
 }  // namespace shadowlab
