@@ -1,6 +1,6 @@
 """Measure real-time shadow techniques against ray-traced truth."""
 
-from . import filters, presets, scenes
+from . import filters, plot, presets, scenes
 from ._version import __version__
 from .camera import Camera, OrthographicCamera
 from .device import Device, DeviceError, cached_bytes, devices, set_cache_budget
@@ -32,6 +32,7 @@ __all__ = [
     "devices",
     "filters",
     "load",
+    "plot",
     "presets",
     "render",
     "scenes",

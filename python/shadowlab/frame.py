@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from . import plot
 from ._checks import Floats, Image, read_only
 from ._plan import Plan
 from .maps import ATLAS_NAMES, Atlas, ShadowMap
@@ -211,6 +212,11 @@ class Frame:
                     self.for_light(light).maps
                 )
         return MappingProxyType(atlases)
+
+    def _repr_png_(self) -> bytes:
+        from .plot._canvas import png
+
+        return png(plot.frame(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self.scene, self.light, self._plan.grid)

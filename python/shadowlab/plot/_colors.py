@@ -1,0 +1,57 @@
+"""Frames as sRGB pictures, with numpy alone."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._checks import Image
+
+if TYPE_CHECKING:
+    from ..frame import Frame
+
+Picture = NDArray[np.uint8]
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
+BLUE, VERMILION, PURPLE, BLACK = "#0072B2", "#D55E00", "#CC79A7", "#000000"
+SERIES = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, YELLOW)
+CAUSE_COLORS = {
+    "acne": VERMILION,
+    "peter_panning": SKY,
+    "light_bleeding": PURPLE,
+    "edge_error": YELLOW,
+    "uncovered": GREEN,
+}
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722], dtype=np.float32)
+_LEVELS = np.linspace(0, 1, 2**14)
+_SRGB = np.round(
+    255 * np.where(_LEVELS <= 0.0031308, 12.92 * _LEVELS, 1.055 * _LEVELS ** (1 / 2.4) - 0.055)
+).astype(np.uint8)
+
+
+def rgb(color: str) -> Picture:
+    """Return the three bytes of "#RRGGBB"."""
+    return np.frombuffer(bytes.fromhex(color[1:]), dtype=np.uint8)
+
+
+def srgb(linear: Image) -> Picture:
+    """Encode linear light for display."""
+    return _SRGB.take((np.clip(linear, 0, 1) * (len(_SRGB) - 1) + 0.5).astype(np.uint16))
+
+
+def backdrop(frame: "Frame") -> Picture:
+    """Return the true image as (height, width, 1) dark greys, against which colours stand out."""
+    return srgb(0.004 + 0.11 * (frame.truth_image @ _LUMINANCE))[..., None]
+
+
+def errors_picture(frame: "Frame", behind: Picture | None = None) -> Picture:
+    """Mix the causes' colours by their shares. Opacity is the square root of the error."""
+    picture = np.repeat(backdrop(frame) if behind is None else behind, 3, axis=-1)
+    wrong = frame.errors["error"] > 0
+    amounts = np.stack([frame.errors[cause][wrong] for cause in CAUSE_COLORS], axis=-1)
+    total = amounts.sum(axis=-1, keepdims=True)
+    colors = (amounts / total) @ np.array([rgb(color) for color in CAUSE_COLORS.values()])
+    opacity = np.sqrt(np.minimum(total, 1))
+    picture[wrong] = np.round(opacity * colors + (1 - opacity) * picture[wrong])
+    return picture

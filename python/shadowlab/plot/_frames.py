@@ -1,0 +1,63 @@
+"""Figures of a frame's images."""
+
+import matplotlib.colors
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ..frame import Frame
+from ._canvas import legend, panels, picture_size, show_picture
+from ._colors import CAUSE_COLORS, errors_picture, srgb
+
+
+def camera_size(given: Frame) -> tuple[int, int]:
+    """Return a frame's (width, height), and refuse anything else."""
+    if not isinstance(given, Frame):
+        raise TypeError(f"frame must be a Frame from `render`, not {type(given).__name__}")
+    return given.scene.camera.size
+
+
+def _cause_entries(frame: Frame) -> list[tuple[Artist, str]]:
+    return [
+        (Patch(color=color), f"{cause} {100 * frame.metrics[cause]:.3g}%")
+        if frame.scored.any()
+        else (Patch(color=color), cause)
+        for cause, color in CAUSE_COLORS.items()
+    ]
+
+
+def frame(frame: Frame) -> Figure:
+    """Show the image, the ray-traced truth, and the errors coloured by cause."""
+    figure, axes = panels(3, picture_size(camera_size(frame), 4.2), margin=(0, 0.35))
+    show_picture(axes[0], srgb(frame.image), "Image")
+    show_picture(axes[1], srgb(frame.truth_image), "Ray-traced truth")
+    show_picture(axes[2], errors_picture(frame), "Errors by cause")
+    legend(figure, _cause_entries(frame), loc="outside lower center", ncols=5, fontsize="medium")
+    return figure
+
+
+def errors(frame: Frame, *, ax: Axes | None = None) -> Figure:
+    """Show each pixel's error in its cause's colour. The legend gives each cause's mean."""
+    figure, (ax,) = panels(1, picture_size(camera_size(frame), 7), margin=(0, 0.4), ax=ax)
+    show_picture(ax, errors_picture(frame), "Errors by cause")
+    legend(ax, _cause_entries(frame), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
+    return figure
+
+
+def texel_pixels(frame: Frame, *, ax: Axes | None = None) -> Figure:
+    """Show how many pixels each texel spans: orange is undersampled, and purple is wasted."""
+    figure, (ax,) = panels(1, picture_size(camera_size(frame), 6), margin=(1, 0), ax=ax)
+    drawn = show_picture(
+        ax,
+        np.where(frame.scored, frame.texel_pixels, np.nan),
+        "Screen pixels across one texel",
+        cmap=matplotlib.colormaps["PuOr_r"].with_extremes(bad="0.55"),
+        norm=matplotlib.colors.LogNorm(1 / 16, 16),
+        interpolation="nearest",
+    )
+    bar = figure.colorbar(drawn, ax=ax, extend="both", shrink=0.85)
+    bar.set_ticks([1 / 16, 1 / 4, 1, 4, 16], labels=["1/16", "1/4", "1", "4", "16"])
+    bar.minorticks_off()
+    return figure
