@@ -1,0 +1,110 @@
+"""What a preset is made of."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .. import _checks
+from .._checks import Floats
+from ..lights import DirectionalLight
+from ..scene import Scene
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Knob:
+    """One of an engine's own settings, in its own unit.
+
+    `values` is a range (low, high) or a list of choices, and `drives` names the ordinary settings
+    that it changes. Its type is that of `default`.
+    """
+
+    default: Any
+    values: tuple[float, float] | list[Any]
+    drives: str
+    help: str
+
+    def checked(self, name: str, value: Any) -> Any:
+        kind = type(self.default)
+        if kind is bool:
+            return _checks.flag(name, value)
+        if isinstance(self.values, list):
+            if isinstance(value, bool) or value not in self.values:
+                raise ValueError(f"{name} must be one of {self.values}, not {value!r}")
+            return kind(value)
+        number = _checks.number(name, value, *self.values)
+        if kind is int and not number.is_integer():
+            raise ValueError(f"{name} must be an integer, not {value}")
+        return kind(number)
+
+
+def switch(default: bool, drives: str, help: str) -> Knob:
+    return Knob(default, [False, True], drives, help)
+
+
+@dataclass
+class Inputs:
+    """A preset's knobs and the scene. It notes which knobs are read, as the rest have no effect."""
+
+    preset: str
+    knobs: Values
+    given_scene: Scene | None
+    light: int
+    read: set[str] = field(default_factory=set)
+
+    def __getitem__(self, name: str) -> Any:
+        self.read.add(name)
+        return self.knobs[name]
+
+    @property
+    def scene(self) -> Scene:
+        if self.given_scene is None:
+            raise ValueError(f"the preset {self.preset!r} fits its map to the scene: give scene=")
+        return self.given_scene
+
+    def distance(self, name: str) -> float:
+        """Return a shadow distance. No engine lays cascades out beyond the camera's far plane."""
+        far = self.given_scene and self.given_scene.camera.far
+        return float(min(self[name], far or np.inf))
+
+    def rising(self, *names: str) -> tuple[float, ...] | None:
+        """Return these knobs as `splits`."""
+        splits = tuple(self[name] for name in names)
+        if splits != tuple(sorted(set(splits))):
+            raise ValueError(f"{', '.join(names)} must rise, but are {splits}")
+        return splits or None
+
+    def light_axes(self) -> Floats:
+        """Return the rows right, up and forward, in which `fit` takes its six sides."""
+        sun = self.scene.lights[self.light]
+        if not isinstance(sun, DirectionalLight):
+            raise ValueError(f"a preset models a sun, but light {self.light} is none")
+        x, y, z = sun.direction
+        right = np.array((-z, 0, x) if abs(y) < 1 - 1e-9 else (-y, x, 0))
+        right = right / np.linalg.norm(right)
+        return np.array([right, np.cross(right, sun.direction), sun.direction])
+
+
+@dataclass(frozen=True)
+class Preset:
+    """An engine's knobs, and the function that turns them into ordinary settings."""
+
+    engine: str
+    knobs: Mapping[str, Knob]
+    build: Callable[[Inputs], Values] = field(repr=False)
+
+    def __str__(self) -> str:
+        rows = (
+            f"  {name}={knob.default!r}  {knob.values}  {knob.help}"
+            for name, knob in self.knobs.items()
+        )
+        return "\n".join([self.engine, *rows])
+
+
+SIZE = (16, 16384)
+DISTANCE = (1e-3, 1e9)
+FRACTION = (1e-4, 0.9999)
+BILINEAR = {"filter": "pcf", "kernel": 1}

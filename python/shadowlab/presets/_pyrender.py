@@ -1,0 +1,45 @@
+"""pyrender 0.1.45."""
+
+import numpy as np
+
+from ..filters import Filter
+from ._model import SIZE, Inputs, Knob, Preset, Values
+
+_SHIFTED_PCF = Filter(
+    """
+// 3x3 bilinear taps. pyrender rounds where it should floor, so they lie one texel right and up.
+#pragma footprint 3
+float visibility(Lookup at) {
+    float sum = 0.0;
+    for (int i = 0; i < 9; ++i) sum += lit(vec2(i % 3, -(i / 3)));
+    return sum / 9.0;
+}
+""",
+    "pyrender_pcf",
+)
+
+
+def _pyrender(knobs: Inputs) -> Values:
+    bounds = knobs.scene.bounds
+    scale = float(np.linalg.norm(bounds[1] - bounds[0]))
+    x, y, z = (knobs.light_axes() @ bounds.mean(axis=0)).tolist()
+    return {
+        "resolution": knobs["SHADOW_TEX_SZ"],
+        # Its light stands one diagonal from the centre, and sees from 0.01 to 10 diagonals.
+        "fit": (x - scale, x + scale, y - scale, y + scale, z - 0.99 * scale, z + 9 * scale),
+        "border": 0,
+        "depth_format": "d24",
+        "cull": "back",
+        "filter": _SHIFTED_PCF,
+        # A line in tan θ that follows its max(0.001 (1 - cos θ), 0.0001).
+        "depth_bias": 5e-5,
+        "slope_bias": 2.3e-4,
+        "depth_bias_unit": "depth",
+    }
+
+
+PYRENDER = Preset(
+    "pyrender",
+    {"SHADOW_TEX_SZ": Knob(2048, SIZE, "resolution", "The map's side: its only constant.")},
+    _pyrender,
+)

@@ -1,0 +1,134 @@
+"""Unity's Universal and High Definition render pipelines."""
+
+import math
+
+from ._model import BILINEAR, DISTANCE, FRACTION, SIZE, Inputs, Knob, Preset, Values, switch
+
+_SPHERES = {"fit": "sphere", "border": 0, "pancake": True, "cull": "back", "raster_bias": 1}
+_URP_SPLITS = {
+    1: (),
+    2: ("cascade2Split",),
+    3: ("cascade3SplitX", "cascade3SplitY"),
+    4: ("cascade4SplitX", "cascade4SplitY", "cascade4SplitZ"),
+}
+# Each filter, and the factor by which URP scales both biases under it.
+_URP_SOFT = {
+    "low": ({"filter": "pcf", "kernel": 2}, 1.5),
+    "medium": ({"filter": "tent", "kernel": 5}, 2.5),
+    "high": ({"filter": "tent", "kernel": 7}, 3.5),
+}
+
+
+def _urp(knobs: Inputs) -> Values:
+    count = knobs["shadowCascadeCount"]
+    soft = knobs["supportsSoftShadows"]
+    chosen, scale = _URP_SOFT[knobs["softShadowQuality"]] if soft else (BILINEAR, 1)
+    return {
+        **_SPHERES,
+        **chosen,
+        "resolution": knobs["mainLightShadowmapResolution"] // (1 if count == 1 else 2),
+        "cascades": count,
+        "splits": knobs.rising(*_URP_SPLITS[count]),
+        "cascade_select": "sphere",
+        "max_distance": knobs.distance("shadowDistance"),
+        "fade": knobs["cascadeBorder"],
+        "depth_format": "d16",
+        "bias_side": "caster",
+        "depth_bias": knobs["shadowDepthBias"] * scale,
+        "normal_bias": knobs["shadowNormalBias"] * scale,
+        "normal_bias_angle": "one_minus_cos",
+        "raster_slope_bias": 2.5,
+    }
+
+
+URP = Preset(
+    "Unity URP",
+    {
+        "shadowDepthBias": Knob(1.0, (0, 10), "depth_bias", "Texels, on the casters."),
+        "shadowNormalBias": Knob(1.0, (0, 10), "normal_bias", "Texels × (1 − cos θ), likewise."),
+        "mainLightShadowmapResolution": Knob(2048, SIZE, "resolution", "The atlas's side."),
+        "shadowDistance": Knob(50.0, DISTANCE, "max_distance", "World units."),
+        "shadowCascadeCount": Knob(1, (1, 4), "cascades resolution", "How many cascades."),
+        **{
+            name: Knob(default, FRACTION, "splits", f"A split of {count} cascades, as a fraction.")
+            for count, defaults in {2: [0.25], 3: [0.1, 0.3], 4: [0.067, 0.2, 0.467]}.items()
+            for name, default in zip(_URP_SPLITS[count], defaults, strict=True)
+        },
+        "cascadeBorder": Knob(0.2, (0, 1), "fade", "The fraction of the distance that fades."),
+        "supportsSoftShadows": switch(False, "filter depth_bias normal_bias", "Soft shadows."),
+        "softShadowQuality": Knob(
+            "medium", [*_URP_SOFT], "kernel depth_bias normal_bias", "4 taps, tent 5x5, tent 7x7."
+        ),
+    },
+    _urp,
+)
+
+
+def _hdrp_filter(knobs: Inputs) -> Values:
+    quality = knobs["shadowFilteringQuality"]
+    if quality == "high":
+        return {
+            "filter": "pcss",
+            "light_size": knobs["angularDiameter"],
+            "search_taps": knobs["blockerSampleCount"],
+            "taps": knobs["filterSampleCount"],
+        }
+    if quality == "very_high":
+        half_width = knobs["kernelSize"] / 2
+        # HDRP's bias grows with the penumbra. This is its share at the narrowest, one texel.
+        share = min(max(1 / max(half_width - 0.5, 0.5), 0.1), 1)
+        return {
+            "filter": "moment_soft",
+            "light_size": knobs["lightAngle"],
+            # Ours is the radius of the disc with the box's area.
+            "max_radius": max(half_width * 2 / math.sqrt(math.pi), 1),
+            "depth_bias": knobs["maxDepthBias"] * share,
+        }
+    return {"filter": "tent", "kernel": 5 if quality == "low" else 7}
+
+
+def _hdrp(knobs: Inputs) -> Values:
+    count = knobs["cascadeShadowSplitCount"]
+    return {
+        **_SPHERES,
+        "resolution": knobs["shadowResolution"],
+        "cascades": count,
+        "splits": knobs.rising(*(f"cascadeShadowSplit{i}" for i in range(count - 1))),
+        "cascade_select": "sphere",
+        "max_distance": knobs.distance("maxShadowDistance"),
+        "reversed_z": True,
+        "depth_bias": 2**-16,
+        "depth_bias_unit": "depth",
+        "normal_bias": knobs["normalBias"] * math.sqrt(2),
+        "raster_slope_bias": knobs["slopeBias"] * 5,
+        **_hdrp_filter(knobs),
+    }
+
+
+HDRP = Preset(
+    "Unity HDRP",
+    {
+        "normalBias": Knob(0.75, (0, 5), "normal_bias", "Texel diagonals."),
+        "slopeBias": Knob(0.5, (0, 1), "raster_slope_bias", "Fifths of the rasteriser's slope."),
+        "shadowResolution": Knob(512, SIZE, "resolution", "Each cascade's side."),
+        "maxShadowDistance": Knob(500.0, DISTANCE, "max_distance", "World units."),
+        "cascadeShadowSplitCount": Knob(4, (1, 4), "cascades", "How many cascades."),
+        **{
+            f"cascadeShadowSplit{i}": Knob(split, FRACTION, "splits", "A fraction of the distance.")
+            for i, split in enumerate((0.05, 0.15, 0.3))
+        },
+        "shadowFilteringQuality": Knob(
+            "medium",
+            ["low", "medium", "high", "very_high"],
+            "filter kernel",
+            "PCF 5x5, PCF 7x7, PCSS, IMS.",
+        ),
+        "angularDiameter": Knob(0.5, (0, 90), "light_size", "PCSS: degrees."),
+        "blockerSampleCount": Knob(24, (1, 64), "search_taps", "PCSS: taps that seek blockers."),
+        "filterSampleCount": Knob(16, (1, 64), "taps", "PCSS: taps that filter."),
+        "lightAngle": Knob(1.0, (0, 9), "light_size", "IMS: degrees."),
+        "kernelSize": Knob(5, (1, 32), "max_radius depth_bias", "IMS: the widest box, in texels."),
+        "maxDepthBias": Knob(0.001, (0, 0.1), "depth_bias", "IMS: in the map's depth range."),
+    },
+    _hdrp,
+)
