@@ -1,9 +1,12 @@
 """Measure real-time shadow techniques against ray-traced truth."""
 
-from . import filters, plot, presets, scenes
+from . import _keywords, filters, paths, plot, presets, scenes
 from ._version import __version__
+from .animation import animate
 from .camera import Camera, OrthographicCamera
+from .comparing import Comparison, compare
 from .device import Device, DeviceError, cached_bytes, devices, set_cache_budget
+from .exploring import explore
 from .filters import Filter
 from .frame import Frame
 from .lights import AreaLight, DirectionalLight, PointLight, SpotLight
@@ -12,10 +15,12 @@ from .mesh import Cutout, Mesh
 from .rendering import render, score, truth_at, visibility_at
 from .scene import Scene
 from .sweeping import sweep
+from .tuning import pareto, tune
 
 __all__ = [
     "AreaLight",
     "Camera",
+    "Comparison",
     "Cutout",
     "Device",
     "DeviceError",
@@ -28,10 +33,15 @@ __all__ = [
     "Scene",
     "SpotLight",
     "__version__",
+    "animate",
     "cached_bytes",
+    "compare",
     "devices",
+    "explore",
     "filters",
     "load",
+    "pareto",
+    "paths",
     "plot",
     "presets",
     "render",
@@ -40,5 +50,8 @@ __all__ = [
     "set_cache_budget",
     "sweep",
     "truth_at",
+    "tune",
     "visibility_at",
 ]
+
+_keywords.extend_help(globals().values())

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _checks
 from ._checks import Image
+from ._flip import flip, flip_package
 from ._plan import Plan
+from ._shimmer import checked_path, shimmer
 from .scene import Scene
 from .settings import DEFAULT_METRICS, METRICS, unknown
 
@@ -18,7 +20,10 @@ if TYPE_CHECKING:
 
 Mask = NDArray[np.bool_]
 # Metrics that are computed from a whole frame, by name. Each also takes the mask, if any.
-FRAME_METRICS: dict[str, Callable[["Frame", Mask | None], float]] = {}
+FRAME_METRICS: dict[str, Callable[["Frame", Mask | None], float]] = {
+    "shimmer": shimmer,
+    "flip": flip,
+}
 _ONLY_POINT = np.zeros(1, dtype=np.uint32)
 
 
@@ -33,6 +38,14 @@ def checked_metrics(metrics: str | Sequence[str] | None) -> tuple[str, ...]:
         if name not in METRICS and name not in FRAME_METRICS:
             raise ValueError(unknown("metric", name, [*METRICS, *FRAME_METRICS]))
     return names
+
+
+def check_measurable(names: Sequence[str], scene: Scene) -> None:
+    """Refuse, before any work, a metric that needs a path or a package that is not there."""
+    if "shimmer" in names:
+        checked_path(scene)
+    if "flip" in names:
+        flip_package()
 
 
 def checked_mask(scene: Scene, mask: ArrayLike | None) -> Mask | None:

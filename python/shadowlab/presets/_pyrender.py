@@ -32,8 +32,8 @@ def _pyrender(knobs: Inputs) -> Values:
         "cull": "back",
         "filter": _SHIFTED_PCF,
         # A line in tan θ that follows its max(0.001 (1 - cos θ), 0.0001).
-        "depth_bias": 5e-5,
-        "slope_bias": 2.3e-4,
+        "depth_bias": 1e-4,
+        "slope_bias": 2e-4,
         "depth_bias_unit": "depth",
     }
 

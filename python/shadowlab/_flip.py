@@ -1,0 +1,30 @@
+"""Andersson et al., "FLIP: A Difference Evaluator for Alternating Images", 2020."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from .frame import Frame
+
+
+def flip_package() -> Any:
+    try:
+        import flip_evaluator
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            "the metric flip needs NVIDIA's package: pip install flip-evaluator"
+        ) from error
+    return flip_evaluator
+
+
+def flip(frame: "Frame", mask: NDArray[np.bool_] | None) -> float:
+    """Return the mean LDR FLIP between `image` and `truth_image`, over the scored pixels."""
+    counted = frame.scored if mask is None else frame.scored & mask
+    if not counted.any():
+        return math.nan
+    truth, image = (np.clip(each, 0, 1) for each in (frame.truth_image, frame.image))
+    errors, *_ = flip_package().evaluate(truth, image, "LDR", inputsRGB=False, applyMagma=False)
+    return float(errors[counted].mean(dtype=np.float64))

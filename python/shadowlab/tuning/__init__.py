@@ -1,0 +1,266 @@
+"""Search for the best settings. See docs/tuning.md."""
+
+import math
+import numbers
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _checks
+from .._checks import Floats
+from .._grid import Dimension, Grid, Values, label
+from .._progress import ProgressBar
+from .._study import Study
+from ..device import DeviceChoice
+from ..metrics import FRAME_METRICS
+from ..scene import Scene
+from . import _space
+from ._pareto import pareto
+from ._search import Search
+from ._space import Range
+from ._trials import Batch, Part, Trials
+
+if TYPE_CHECKING:
+    import pandas
+
+Views = Scene | Mapping[Any, Scene] | Sequence[Scene]
+MAX_CHOICES = 10_000
+MAX_STEPS = 500
+
+__all__ = ["Tuning", "pareto", "tune"]
+
+
+class Tuning:
+    """What `tune` found.
+
+    Attributes:
+        settings: The best values together with the fixed settings, ready for `render`.
+        varied: The best values alone.
+        feasible: Whether they meet every limit in every tuned view. If not, they miss by least.
+        metrics: Their metrics, as means over the tuned views.
+        held_out: The same over the held-out views; empty without any.
+    """
+
+    def __init__(self, trials: Trials, names: Sequence[str], held_out: Mapping[Any, Scene]) -> None:
+        leader = trials.leader
+        best = {n: v for n, v in leader.settings[leader.best].items() if v is not None}
+        plans = trials.part(Grid(best)).plans
+        used = set().union(*(plan.used_names(scored_light_only=False) for plan in plans))
+        self.settings = {name: value for name, value in best.items() if name in used}
+        self.varied = {name: self.settings[name] for name in names if name in self.settings}
+        self.feasible = leader.rank[0] == 0
+        self._names, self._batches = names, trials.batches
+        self._metrics, self._limits = trials.metrics, trials.limits
+        self._labels = [*trials.views, *held_out]
+        tuned, tested = leader.values[:, leader.best], np.empty((0, len(trials.metrics)))
+        if held_out:
+            arguments = (trials.light, trials.device, trials.metrics, trials.mask, None, Grid(best))
+            tested = Part(held_out, *arguments).values()[:, 0]
+        self._tuned_count, self._values = len(tuned), np.vstack([tuned, tested])
+        self.metrics = self._means(tuned)
+        self.held_out = self._means(tested) if held_out else {}
+
+    def _means(self, values: Floats) -> dict[str, float]:
+        return dict(zip(self._metrics, values.mean(axis=0).tolist(), strict=True))
+
+    @cached_property
+    def views(self) -> "pandas.DataFrame":
+        """The best settings' metrics in each view, with the columns `held_out` and `feasible`."""
+        import pandas
+
+        table = pandas.DataFrame(self._values, columns=list(self._metrics))
+        table["held_out"] = table.index >= self._tuned_count
+        table["feasible"] = table[list(self._limits)].le(list(self._limits.values())).all(axis=1)
+        return table.set_axis(pandas.Index(self._labels, name="view", tupleize_cols=False))
+
+    @cached_property
+    def trials(self) -> "pandas.DataFrame":
+        """Every point that was measured, in order: its values, mean metrics and `feasible`."""
+        import pandas
+
+        table = pandas.DataFrame(
+            [{n: each.get(n) for n in self._names} for b in self._batches for each in b.settings]
+        )
+        table[list(self._metrics)] = np.vstack([b.values.mean(axis=0) for b in self._batches])
+        table["feasible"] = np.concatenate([batch.excesses <= 0 for batch in self._batches])
+        return table
+
+    def __repr__(self) -> str:
+        parts = {"best" if self.feasible else "INFEASIBLE, nearest": self.varied}
+        parts |= {"metrics": self.metrics, "held out": self.held_out}
+        return "\n".join(f"{name}: {_listed(values)}" for name, values in parts.items() if values)
+
+
+def tune(
+    scene: Views,
+    vary: Mapping[str, Any],
+    minimize: str = "error",
+    subject_to: Mapping[str, float] | None = None,
+    *,
+    held_out: Views | None = None,
+    metrics: str | Sequence[str] = (),
+    steps: int | None = None,
+    seed: int = 0,
+    light: int = 0,
+    device: DeviceChoice = None,
+    mask: ArrayLike | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Tuning:
+    """Find the settings with the least of one metric, within upper limits on others.
+
+    Args:
+        scene: A scene, or a list or dict of views.
+        vary: For each setting, a range as a tuple (low, high), or a list of choices.
+        minimize: The metric whose mean over the views is to be least.
+        subject_to: The most that each of these metrics may be, in every view.
+        held_out: Views that take no part in the search, and are measured with its result.
+        metrics: More metrics to record.
+        steps: How many places to measure after the opening ones. More is slower and surer.
+        seed: The same seed gives the same search.
+        **settings: Fixed settings, one value each.
+    """
+    views = _as_views(scene, 0)
+    others = {} if held_out is None else _as_views(held_out, len(views))
+    if not isinstance(minimize, str):
+        raise TypeError(f"minimize must be one metric's name, not {minimize!r}")
+    if not isinstance(subject_to, Mapping | None):
+        raise TypeError(f'subject_to must be a dict such as {{"acne": 1e-3}}, not {subject_to!r}')
+    limits = {n: _checks.number(f"the limit on {n}", v, 0) for n, v in (subject_to or {}).items()}
+    names = [minimize, *limits, *([metrics] if isinstance(metrics, str) else metrics)]
+    ranges, lists = _space.parse(vary)
+    choices = replace(Grid.parse(lists), fixed=Grid.point(settings).fixed)
+    _check_space(vary, choices)
+    points = [choices.settings_at(index) for index in range(choices.size)]
+    lights = [each.settings for view in views.values() for each in view.lights]
+    ranges = [replace(r, whole=_space.is_whole(r.name, [*points, *lights])) for r in ranges]
+
+    # Planning the corners refuses bad values and idle keywords before any work.
+    corners = replace(choices, dimensions=(*choices.dimensions, *map(_ends, ranges)))
+    checked = Study(views, light, device, names, mask, None, corners)
+    if others:
+        Part(others, light, checked.device, names, mask, None, corners)
+    trials = Trials(views, light, checked.device, checked.mask, checked.metrics, limits)
+    seed = _count("seed", seed, 2**32)
+    branches = [_Branch.of(point, ranges, trials, seed) for point in points]
+    free = max(len(branch.search.ranges) for branch in branches)
+    usual = math.ceil(min(len(branches), 4) ** 0.5 * free * (7 * free - 2))
+    _search(
+        branches,
+        trials,
+        _count("steps", min(usual, MAX_STEPS) if steps is None else steps, MAX_STEPS),
+        progress,
+    )
+
+    varied = [name for name in vary if name != "case"]
+    varied += sorted({n for d in choices.dimensions for n in d.names} - set(varied))
+    result = Tuning(trials, varied, others)
+    if not result.feasible:
+        _warn_infeasible(trials.leader, trials, result)
+    return result
+
+
+@dataclass(frozen=True)
+class _Branch:
+    """One combination of the lists' choices. Every place in it is measured at all of one `bias`."""
+
+    settings: Values
+    bias: Range | None
+    search: Search
+
+    @classmethod
+    def of(cls, settings: Values, ranges: Sequence[Range], trials: Trials, seed: int) -> "_Branch":
+        middle = {each.name: each.values(np.array([0.5]))[0] for each in ranges}
+        plans = trials.part(Grid(settings | middle)).plans
+        used = set().union(*(plan.used_names(scored_light_only=True) for plan in plans))
+        # A range that this choice ignores is not searched, unless another range may wake it.
+        if not any(each.whole for each in ranges) and not FRAME_METRICS.keys() & trials.metrics:
+            ranges = [each for each in ranges if each.name in used]
+        shares_passes = not FRAME_METRICS.keys() & trials.metrics and all(
+            plan.settings(plan.light).get("bias_side") != "caster" for plan in plans
+        )
+        cheap = (r for r in ranges if _space.only_moves_lookup(r.name, settings.get("preset")))
+        bias = next(cheap, None) if shares_passes else None
+        return cls(settings, bias, Search([each for each in ranges if each is not bias], seed))
+
+    def measure(self, place: Floats, trials: Trials) -> None:
+        ranges = zip(self.search.ranges, place[:, None], strict=True)
+        values = {each.name: each.values(share)[0] for each, share in ranges}
+        self.search.add(place, *trials.run(self.settings | values, self.bias))
+
+
+def _search(branches: Sequence[_Branch], trials: Trials, steps: int, progress: bool) -> None:
+    openings = [(branch, place) for branch in branches for place in branch.search.opening()]
+    with ProgressBar(len(openings) + steps, _checks.flag("progress", progress)) as bar:
+        for done, (branch, place) in enumerate(openings, 1):
+            branch.measure(place, trials)
+            bar.show(done)
+        for step in range(1, steps + 1):
+            best = trials.best
+            branch = max(branches, key=lambda each: each.search.propose(best)[0])
+            promise, place = branch.search.propose(best)
+            if best == 0 or promise == -math.inf:
+                break
+            branch.measure(place, trials)
+            bar.show(len(openings) + step)
+
+
+def _as_views(given: Views, first_number: int) -> dict[Any, Scene]:
+    scenes = given if isinstance(given, Iterable) else [given]
+    views = dict(scenes if isinstance(scenes, Mapping) else enumerate(scenes, first_number))
+    if not views:
+        raise ValueError("there are no views: give at least one scene")
+    for view in views.values():
+        if not isinstance(view, Scene):
+            raise TypeError(f"a view must be a Scene, not {type(view).__name__}")
+    return views
+
+
+def _check_space(vary: Mapping[str, Any], choices: Grid) -> None:
+    axes = {dimension.name for dimension in choices.dimensions}
+    cased = {name for d in choices.dimensions if d.name == "case" for name in d.names}
+    for name, values in vary.items():
+        if name in choices.fixed or name in cased:
+            raise ValueError(f"{name} is both varied and given a value")
+        if not isinstance(values, tuple) and name not in axes:
+            raise TypeError(f"vary[{name!r}] must be a list of values, but is one: {values!r}")
+    if choices.size > MAX_CHOICES:
+        raise ValueError(
+            f"the lists have {choices.size:,} combinations, over the limit of {MAX_CHOICES:,}: "
+            "each is measured, so give numbers as ranges (low, high)"
+        )
+
+
+def _ends(span: Range) -> Dimension:
+    if span.whole and not (span.low.is_integer() and span.high.is_integer()):
+        raise ValueError(f"{span.name} takes integers, so its range must end on them")
+    ends = tuple(span.values(np.array([0.0, 1.0])))
+    return Dimension(span.name, ends, tuple({span.name: end} for end in ends))
+
+
+def _count(name: str, value: int, most: int) -> int:
+    if not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    return int(_checks.number(name, value, 0, most))
+
+
+def _listed(values: Mapping[str, Any]) -> str:
+    texts = (f"{v:.4g}" if isinstance(v, float) else label(v) for v in values.values())
+    return ", ".join(f"{name}={text}" for name, text in zip(values, texts, strict=True))
+
+
+def _warn_infeasible(leader: Batch, trials: Trials, result: Tuning) -> None:
+    worst = dict(zip(trials.metrics, leader.values[:, leader.best].max(axis=0), strict=True))
+    missed = (
+        f"{n}={worst[n]:.4g} > {most:g}" for n, most in trials.limits.items() if worst[n] > most
+    )
+    warnings.warn(
+        f"no feasible settings were found: the nearest, {_listed(result.varied)}, give "
+        f"{', '.join(missed)}",
+        stacklevel=3,
+    )
