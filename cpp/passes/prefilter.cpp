@@ -31,6 +31,9 @@ std::shared_ptr<const gl::Program> prepare_step(Device& device, const Lookup& lo
                   {"STEP_SUM_ROWS", step == Step::sum_rows},
                   {"STEP_SUM_COLUMNS", step == Step::sum_columns},
                   {"STEP_DECODE", step == Step::decode},
+                  {"COMPONENTS", filter.components},
+                  {"UNIT_RANGE",
+                   filter.kind == FilterKind::summed || (filter.bits == 16 && filter.normalized)},
                   {"HALF_FLOAT", filter.bits == 16 && !filter.normalized}});
 }
 
@@ -115,7 +118,9 @@ std::vector<double> prefilter_uniforms(Device& device, const Lookup& lookup) {
   const Filter& filter = lookup.filter();
   const bool summed = filter.kind == FilterKind::summed;
   const auto program = prepare_step(device, lookup, summed ? Step::sum_rows : Step::blur_rows);
-  std::vector<double> values{summed ? table_scale(filter) : 0};
+  // Pragmas set the storage, and they are no part of the snippet.
+  std::vector<double> values{summed ? table_scale(filter) : 0,
+                             static_cast<double>(moments_shape(filter, ivec2(1), 1).format)};
   for (const auto& [name, value] : filter.parameters) {
     if (const auto* number = std::get_if<double>(&value); number != nullptr && program->reads(name))
       values.push_back(*number);

@@ -35,3 +35,12 @@ def evaluate(expression: str, names: Mapping[str, Any]) -> Any:
         return eval(_compiled(expression), {"__builtins__": _BUILT_IN}, names)
     except (SyntaxError, NameError, TypeError, ArithmeticError) as error:
         raise ValueError(f"the filter's expression {expression!r} is not valid: {error}") from None
+
+
+def numbers(what: str, expression: str, names: Mapping[str, Any], count: int) -> tuple[Any, ...]:
+    """Return the values of exactly `count` expressions that commas separate."""
+    found = evaluate(expression, names)
+    values = found if isinstance(found, tuple) else (found,)
+    if len(values) != count or not all(isinstance(value, int | float) for value in values):
+        raise ValueError(f"{what} must be {count} number(s), not {expression!r}")
+    return values

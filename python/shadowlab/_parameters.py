@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ._expressions import evaluate
+from ._expressions import evaluate, numbers
 
 DECLARATION = re.compile(
     r"""^[ \t]*uniform[ \t]+(?P<type>\w+)[ \t]+(?P<name>\w+)[ \t]*(?:=(?P<default>[^;\n]+))?;
@@ -44,6 +44,8 @@ class Parameter:
                 f"default, as in `uniform float {fields['name']} = 1.0;`"
             )
         options = tuple(re.findall(r"[^,\s]+", fields.pop("options")))
+        if len({option.isidentifier() for option in options}) > 1:
+            raise ValueError(f"the options of {fields['name']} must be all numbers or all words")
         return cls(options=options, **fields)
 
     @property
@@ -66,10 +68,14 @@ class Parameter:
             )
         elif self.options:
             wanted, right_type = f"one of {', '.join(self.options)}", is_number
-            valid = value in [float(option) for option in self.options]
+            valid = value in [evaluate(option, names) for option in self.options]
         else:
             largest = _LARGEST[self.type]
-            low, high = evaluate(self.range, names) if self.range else (-largest, largest)
+            low, high = (
+                numbers(f"the range of {self.name}", self.range, names, 2)
+                if self.range
+                else (-largest, largest)
+            )
             wanted = (
                 f"{'an integer' if self.type == 'int' else 'a number'} from {low:g} to {high:g}"
             )
@@ -88,4 +94,5 @@ class Parameter:
         if self.type == "float":
             return f"uniform float {self.name};"
         words = "".join(f"const int {word} = {index}; " for index, word in enumerate(self.choices))
-        return f"{words}const {self.type} {self.name} = {value if self.choices else str(value).lower()};"
+        constant = value if self.choices else str(value).lower()
+        return f"{words}const {self.type} {self.name} = {constant};"

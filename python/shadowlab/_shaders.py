@@ -41,6 +41,16 @@ def passes() -> dict[str, str]:
     }
 
 
+@cache
+def private_names() -> frozenset[str]:
+    """Return what the passes declare for themselves, beside the contract's functions."""
+    declared = re.findall(
+        r"^(?:const |shared )?\w+ (\w+) ?[(\[{=;]", "\n".join(folder("passes").values()), re.M
+    )
+    contract = re.findall(r"\w+", without_comments(folder("common")["contract.glsl"]))
+    return frozenset(declared) - {*contract, "main"}
+
+
 def without_comments(source: str) -> str:
     """Remove comments but keep every line."""
     return re.sub(

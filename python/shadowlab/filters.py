@@ -4,12 +4,13 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any
 
 from . import _core, _shaders
-from ._expressions import evaluate
+from ._expressions import evaluate, numbers
 from ._parameters import DECLARATION, Parameter
 
 _PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+(\w+)[ \t]*(.*?)[ \t]*$", re.MULTILINE)
@@ -21,6 +22,7 @@ _PRAGMAS = {
     "storage": "unorm",
     "bias": "0.5, 0.5, 0.5",
 }
+_ENCODE = re.compile(r"\bvec4\s+encode\s*\(")
 _KINDS = ("comparing", "blurred", "summed")
 # The user's lines are numbered from here, which tells them from ours in any driver's log.
 _FIRST_LINE = 700_000
@@ -47,8 +49,11 @@ class Filter:
         )
 
         self._expanded = _expanded(glsl)
-        declarations = DECLARATION.finditer(self._expanded)
-        self.parameters = {match["name"]: Parameter.parse(match) for match in declarations}
+        self.parameters: dict[str, Parameter] = {}
+        for declared in map(Parameter.parse, DECLARATION.finditer(self._expanded)):
+            # Declaring an included parameter again changes only its default.
+            first = self.parameters.get(declared.name, declared)
+            self.parameters[declared.name] = replace(first, default=declared.default)
         code = _shaders.without_comments(self._expanded)
         self._pragmas = _PRAGMAS | dict(_PRAGMA.findall(code))
         self._reads_light_size = bool(re.search(r"\bpenumbra\s*\(|\bsearch_radius\b", code))
@@ -59,8 +64,19 @@ class Filter:
             raise ValueError("a filter must define `float visibility(Lookup at)`")
         if unknown := self._pragmas.keys() - _PRAGMAS.keys():
             raise ValueError(f"unknown #pragma {min(unknown)}: there are {', '.join(_PRAGMAS)}")
-        if self._pragmas["storage"] not in ("unorm", "float"):
-            raise ValueError("#pragma storage must be unorm or float")
+        for name, words in (("storage", ("unorm", "float")), ("kind", _KINDS)):
+            if self._pragmas[name] not in words:
+                raise ValueError(f"#pragma {name} must be {' or '.join(words)}")
+        if (self._pragmas["kind"] == "comparing") == bool(_ENCODE.search(code)):
+            raise ValueError(
+                "a prefiltered filter, and no other, defines `vec4 encode(float depth)`"
+            )
+        if re.search(r"\buniform\b", DECLARATION.sub("", code)):
+            raise ValueError(
+                "each uniform needs a line of its own, as in `uniform float radius = 1.0;`"
+            )
+        if reserved := re.search(r"\bu_\w+", code):
+            raise ValueError(f"{reserved[0]}: names that start with u_ are the pipeline's")
         taken = {row["name"] for row in _core.settings()} | RESERVED_KEYWORDS
         if clashes := self.parameters.keys() & taken:
             raise ValueError(f"the filter's parameter {min(clashes)} has the name of a setting")
@@ -110,7 +126,7 @@ def _expanded(glsl: str) -> str:
     library, included = _shaders.folder("common"), {"contract.glsl"}
     code = _shaders.without_comments(glsl)
     lines = [f"#line {_FIRST_LINE + 1}"]
-    if re.search(r"\bvec4\s+encode\s*\(", code) and '"summed.glsl"' not in code:
+    if _ENCODE.search(code) and '"summed.glsl"' not in code:
         lines.insert(0, _shaders.expand('#include "blurred.glsl"', library, included))
     # A line that is all comment goes, so that nothing commented out is taken for a declaration.
     for number, (line, bare) in enumerate(zip(glsl.split("\n"), code.split("\n"), strict=True), 1):
@@ -128,6 +144,11 @@ def _expanded(glsl: str) -> str:
             )
     if not re.search(r"\bvec4\s+decode\s*\(", code):
         lines += ["#line 1", "vec4 decode(vec4 stored) { return stored; }"]
+    # The passes follow in the same scope, so their names must give way to the filter's.
+    macros = re.findall(r"#[ \t]*define[ \t]+(\w+)", code)
+    clashes = sorted(_shaders.private_names().intersection(re.findall(r"\w+", code)))
+    lines += [f"#undef {name}" for name in macros]
+    lines += [f"#define {name} pipeline_{name}" for name in clashes]
     return "\n".join([*lines, "#line 1", ""])
 
 
@@ -153,15 +174,16 @@ def configure(chosen: Filter, given: Mapping[str, Any], soft: bool) -> _core.Fil
 def _configured(chosen: Filter, given: tuple[tuple[str, Any], ...], soft: bool) -> _core.Filter:
     values, names = chosen._values(dict(given), soft)
     pragmas, parameters = chosen._pragmas, chosen.parameters
-    declared = DECLARATION.sub(
-        lambda m: parameters[m["name"]].glsl(values[m["name"]]), chosen._expanded
+    undeclared = {name: parameters[name].glsl(value) for name, value in values.items()}
+    declared = DECLARATION.sub(lambda m: undeclared.pop(m["name"], ""), chosen._expanded)
+    (footprint,), (components,), bias = (
+        numbers(f"#pragma {name}", pragmas[name], names, count)
+        for name, count in (("footprint", 1), ("components", 1), ("bias", 3))
     )
-    footprint = evaluate(pragmas["footprint"], names)
-    components = evaluate(pragmas["components"], names)
     if not 0 <= footprint <= 1024 or components not in (1, 2, 4):
         raise ValueError("#pragma footprint must be 0 to 1024 texels, and components 1, 2 or 4")
     prefiltered = pragmas["kind"] != "comparing"
-    storage = values if prefiltered else {}
+    storage = values if pragmas["kind"] == "blurred" else {}
     return _core.Filter(
         name=chosen.name,
         snippet=_snippet(_PRAGMA.sub("", _shaders.without_comments(declared))),
@@ -174,12 +196,12 @@ def _configured(chosen: Filter, given: tuple[tuple[str, Any], ...], soft: bool) 
         footprint=footprint,
         reads_light_size=chosen._reads_light_size,
         ideal=configure(_ideal_of(pragmas["ideal"]), values, soft) if prefiltered else None,
-        components=components,
+        components=int(components),
         bits=storage.get("bits", 32),
         normalized=pragmas["storage"] == "unorm",
         samples=storage.get("samples", 1),
         mipmaps=storage.get("mipmaps", False),
-        automatic_bias=evaluate(pragmas["bias"], names),
+        automatic_bias=bias,
     )
 
 

@@ -12,8 +12,9 @@ vec4 encode(float depth) { return pack_moments(signed_powers(depth)); }
 vec4 decode(vec4 stored) { return unsigned_moments(unpack_moments(stored)); }
 
 vec4 moments_within(vec2 radius) {
-    const float equal_area = 0.886227;  // The half width of a square as large as the unit disc.
-    vec2 half_width = max(equal_area * min(radius, max_radius), 1.0);
+    // The box with the variance of a disc of bilinear taps, so that it blurs as its ideal does.
+    vec2 limited = min(radius, max_radius);
+    vec2 half_width = sqrt(0.75 * limited * limited + 0.25);
     return regularised(unpack_moments(mean_moments(half_width)), moment_bias, true);
 }
 

@@ -5,7 +5,7 @@
 #include "chebyshev.glsl"
 uniform float min_variance = bits == 16 ? 2e-5 : 3e-7;  // [1e-12, 1] depth²: Hides rounding.
 #pragma components 2
-#pragma bias 0.5, 0.5, 0.5
+#pragma bias 0.5, 0.5, 0
 
 vec4 encode(float depth) { return vec4(depth, depth * depth, 0.0, 0.0); }
 

@@ -13,7 +13,14 @@ vec4 encoded(ivec2 texel) {
     texel = clamp(texel, ivec2(0), ivec2(u_map_size) - 1);
     vec4 stored = vec4(vec2(texel) + 0.5, u_depth_sign * texelFetch(u_depth, ivec3(texel, u_map), 0).x, 1.0);
     float linear = dot(u_linear_numerator, stored) / dot(u_linear_denominator, stored);
-    return encode(stored.z < u_far_depth && linear < 1.0 ? max(linear, 0.0) : 1.0);
+    vec4 value = encode(stored.z < u_far_depth && linear < 1.0 ? max(linear, 0.0) : 1.0);
+    // The store would silently clamp what it cannot hold.
+    vec4 off_centre = abs(value - (UNIT_RANGE != 0 ? 0.5 : 0.0));
+    float limit = UNIT_RANGE != 0 ? 0.50001 : HALF_FLOAT != 0 ? 65504.0 : infinity;
+    for (int i = 0; i < COMPONENTS; ++i) {
+        if (!(off_centre[i] <= limit)) own_faults |= FAULT_OUT_OF_RANGE;
+    }
+    return value;
 }
 
 #if STEP_BLUR_ROWS || STEP_BLUR_COLUMNS
