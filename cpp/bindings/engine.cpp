@@ -153,7 +153,10 @@ void bind_engine(py::module_& module) {
            })
       .def("cached_bytes",
            [](Engine& engine) {
-             return run(engine, [](Workspace& workspace) { return workspace.bytes(); });
+             return run(engine, [](Workspace& workspace) {
+               workspace.cache.trim();  // Scenes may have been dropped since the last job.
+               return workspace.bytes();
+             });
            })
       .def("trace",
            [](Engine& engine, const Scene& scene, std::size_t light, const std::string& what,

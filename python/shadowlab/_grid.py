@@ -1,7 +1,7 @@
 """A call's keywords as the dimensions of a grid."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,7 +53,7 @@ class Grid:
             name: value if hasattr(value, "__len__") else _listed(value)
             for name, value in swept.items()
         }
-        count = copies * math.prod(len(value) for value in swept.values())
+        count = copies * math.prod(map(_length, swept.values()))
         if count > MAX_POINTS:
             raise ValueError(f"the sweep has {count:,} points, over the limit of {MAX_POINTS:,}")
         for name, value in swept.items():
@@ -104,6 +104,13 @@ def _plain_values(settings: Mapping[str, Any]) -> Values:
 def _is_sequence(value: Any) -> bool:
     is_iterable = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set)
     return is_iterable and getattr(value, "ndim", 1) > 0
+
+
+def _length(values: Sized) -> int:
+    # `len` overflows on a huge range.
+    if isinstance(values, range) and values:
+        return values.index(values[-1]) + 1
+    return len(values)
 
 
 def _listed(values: Iterable[Any]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from . import _core, presets
 from ._checks import Floats, Image
 from ._grid import Grid, Values
-from .device import DeviceChoice, choose, engine
+from .device import DeviceChoice, RemoteDevice, choose, engine
 from .filters import Filter, built_in, citing_lines, configure
 from .scene import Scene
 from .settings import METRICS, SETTINGS, check_names, for_core
@@ -49,9 +50,12 @@ class Plan:
         self._lights = [for_core(each.settings, self.own_filters) for each in scene.lights]
         axes = self._axes()
         check_names(self.names, self.own_filters.values(), ("preset", *presets.knob_names()))
-        self.device = choose(device)
-        self.engine = engine(self.device.index)
+        self.device = device if isinstance(device, RemoteDevice) else choose(device)
         self.core = self._resolve(axes)
+
+    @cached_property
+    def engine(self) -> _core.Engine:
+        return engine(self.device.index)
 
     def _resolve(self, axes: Sequence[Sequence[tuple[Values, Values]]]) -> _core.Plan:
         def configured(name: str, given: Values, soft: bool) -> _core.Filter:

@@ -1,4 +1,4 @@
-"""A sweep, planned and checked: its scenes, grid and metrics, and how to measure any of its points."""
+"""A sweep, planned and checked: its scenes, grid and metrics, and how to measure its points."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -20,18 +20,36 @@ if TYPE_CHECKING:
     import xarray
 
 
+class Results:
+    """`values` as a `Study` shapes them, and which are `missing`: (scenes, points, metrics).
+
+    NaN cannot mark those, since it is also the mean over no pixels.
+    """
+
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+        self.missing = np.ones(values[:, :, 0].shape, dtype=bool)
+
+    @property
+    def points_missing(self) -> int:
+        return int(np.count_nonzero(self.missing.any(axis=2)))
+
+
 class Study:
-    """Results are arrays shaped (scenes, points of the grid, maps or 1, metrics)."""
+    """Results are arrays shaped (scenes, points of the grid, maps or 1, metrics).
+
+    A function given as `device` is asked only once the other arguments have been read.
+    """
 
     def __init__(
         self,
         scene: Scene | Mapping[Any, Scene],
         light: int,
-        device: DeviceChoice,
+        device: DeviceChoice | Callable[[], DeviceChoice],
         metrics: str | Sequence[str] | None,
         mask: ArrayLike | None,
         by: str | None,
-        settings: Mapping[str, Any],
+        settings: Mapping[str, Any] | Grid,
     ) -> None:
         self.scene_labels = _scene_labels(scene) if isinstance(scene, Mapping) else None
         self.scenes = list(scene.values()) if isinstance(scene, Mapping) else [scene]
@@ -40,10 +58,14 @@ class Study:
             checked_light(each, light)
             self.mask = checked_mask(each, mask)
         self.metrics = checked_metrics(metrics)
-        self._core_metrics = [name for name in self.metrics if name in METRICS]
         self._check_by(by)
-        self.grid = Grid.parse(settings, len(self.scenes))
-        self.plans = [Plan(each, light, device, self.grid) for each in self.scenes]
+        self.grid = (
+            settings if isinstance(settings, Grid) else Grid.parse(settings, len(self.scenes))
+        )
+        if both := set(self.metrics) & {dimension.name for dimension in self.grid.dimensions}:
+            raise ValueError(f"{min(both)} cannot be both a metric and a dimension")
+        chosen = device() if callable(device) else device
+        self.plans = [Plan(each, light, chosen, self.grid) for each in self.scenes]
         self._check_use()
         self.device = self.plans[0].device
         self.maps = max(plan.core.most_maps() for plan in self.plans) if by else 0
@@ -66,6 +88,17 @@ class Study:
         for plan in self.plans:
             plan.check_lights()
 
+    def arguments(self) -> dict[str, Any]:
+        """Return what makes the same study again, apart from the device. It can be pickled."""
+        return {
+            "scene": dict(enumerate(self.scenes)),
+            "light": self.light,
+            "metrics": self.metrics,
+            "mask": self.mask,
+            "by": "map" if self.maps else None,
+            "settings": self.grid,
+        }
+
     def empty_results(self) -> Floats:
         return np.full(
             (len(self.scenes), self.grid.size, max(self.maps, 1), len(self.metrics)), np.nan
@@ -76,15 +109,21 @@ class Study:
         scene: int,
         points: NDArray[np.uint32],
         on_progress: Callable[[int], object] | None = None,
+        metrics: Sequence[str] | None = None,
     ) -> Floats:
         """Return (points, maps or 1, metrics). It is fastest in the order of the scene's plan."""
         plan = self.plans[scene]
-        values = np.empty((len(points), max(self.maps, 1), len(self.metrics)))
-        if self._core_metrics:
-            values[..., [name in METRICS for name in self.metrics]] = plan.evaluate(
-                points, self._core_metrics, mask=self.mask, maps=self.maps, on_progress=on_progress
+        metrics = self.metrics if metrics is None else metrics
+        values = np.empty((len(points), max(self.maps, 1), len(metrics)))
+        others = [(column, name) for column, name in enumerate(metrics) if name not in METRICS]
+        if len(others) < len(metrics):
+            values[..., [name in METRICS for name in metrics]] = plan.evaluate(
+                points,
+                [name for name in metrics if name in METRICS],
+                mask=self.mask,
+                maps=self.maps,
+                on_progress=None if others else on_progress,
             )
-        others = [(column, name) for column, name in enumerate(self.metrics) if name not in METRICS]
         for row, point in enumerate(points if others else ()):
             frame = Frame(
                 Plan(plan.scene, self.light, self.device, Grid(self.grid.settings_at(int(point))))
@@ -139,4 +178,7 @@ def _scene_labels(scenes: Mapping[Any, Scene]) -> list[Any]:
     if not scenes:
         raise ValueError("scene is an empty dict: it needs at least one scene")
     are_numbers = all(isinstance(key, int | float | np.number) for key in scenes)
-    return list(scenes) if are_numbers else [str(key) for key in scenes]
+    labels = list(scenes) if are_numbers else [str(key) for key in scenes]
+    if len(set(labels)) < len(labels):
+        raise ValueError(f"the scenes' labels must differ as text, but are {labels}")
+    return labels

@@ -6,6 +6,8 @@ import threading
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from . import _checks, _core, _shaders
 
 DeviceError = _core.DeviceError
@@ -23,8 +25,17 @@ class Device:
     is_gpu: bool
     max_texture_size: int
 
+    @property
+    def kind(self) -> str:
+        """The model and the driver. Devices of one kind give the same results."""
+        return f"{self.name} ({self.version})"
+
     def __str__(self) -> str:
-        return f"{self.index}: {self.name} ({self.version})"
+        return f"{self.index}: {self.kind}"
+
+
+class RemoteDevice(Device):
+    """A worker's device. This process can plan for it, but not render on it."""
 
 
 DeviceChoice = Device | int | str | None
@@ -45,7 +56,8 @@ def engine(index: int) -> _core.Engine:
 
 
 @cache
-def _opened(index: int) -> Device | str:
+def opened(index: int) -> Device | str:
+    """Return the device, or why it does not work."""
     try:
         return Device(index, **engine(index).info())
     except DeviceError as error:
@@ -54,11 +66,25 @@ def _opened(index: int) -> Device | str:
 
 def devices() -> list[Device]:
     """List the devices that work, GPUs first. If there are none, the error says what is missing."""
-    outcomes = [_opened(index) for index in range(_core.device_count())]
+    outcomes = [opened(index) for index in range(_core.device_count())]
     working = [device for device in outcomes if isinstance(device, Device)]
     if not working:
         raise DeviceError(outcomes[-1])
     return working
+
+
+def _wanted(device: DeviceChoice) -> str:
+    if isinstance(device, bool) or not isinstance(device, DeviceChoice | np.integer):
+        raise TypeError(
+            f"device must be an index, a name, 'cpu', 'gpu' or a Device, not {device!r}"
+        )
+    chosen = device.index if isinstance(device, Device) else device
+    return str(os.environ.get("SHADOWLAB_DEVICE", "") if chosen is None else chosen).lower()
+
+
+def names_an_index(device: DeviceChoice) -> bool:
+    """Return whether the choice is of one device, rather than of any that fits."""
+    return _wanted(device).removeprefix("-").isdecimal()
 
 
 def choose(device: DeviceChoice = None) -> Device:
@@ -66,15 +92,9 @@ def choose(device: DeviceChoice = None) -> Device:
 
     None is the environment's SHADOWLAB_DEVICE, or else the first that works.
     """
-    if isinstance(device, bool) or not isinstance(device, DeviceChoice):
-        raise TypeError(
-            f"device must be an index, a name, 'cpu', 'gpu' or a Device, not {device!r}"
-        )
-    chosen = device.index if isinstance(device, Device) else device
-    wanted = str(os.environ.get("SHADOWLAB_DEVICE", "") if chosen is None else chosen).lower()
-    is_index = wanted.lstrip("-").isdigit()
+    wanted, is_index = _wanted(device), names_an_index(device)
     for index in range(_core.device_count()):
-        found = None if is_index and index != int(wanted) else _opened(index)
+        found = None if is_index and index != int(wanted) else opened(index)
         if isinstance(found, Device):
             kind = "gpu" if found.is_gpu else "cpu"
             if is_index or (

@@ -1,18 +1,29 @@
 """Measure every combination of some settings."""
 
+import os
+import time
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
 from . import _checks
+from ._checks import Floats
+from ._pieces import Piece, Pieces
 from ._progress import ProgressBar
-from ._study import Study
+from ._study import Results, Study
 from .device import DeviceChoice
 from .scene import Scene
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    import distributed
     import xarray
+
+    from ._workers import Workers
 
 
 def sweep(
@@ -21,6 +32,8 @@ def sweep(
     *,
     light: int = 0,
     device: DeviceChoice = None,
+    store: str | os.PathLike[str] | None = None,
+    executor: "Executor | distributed.Client | None" = None,
     progress: bool = True,
     mask: ArrayLike | None = None,
     by: str | None = None,
@@ -32,20 +45,71 @@ def sweep(
         scene: A scene, or a dict of them, which becomes the dimension `scene`.
         metrics: Which to compute. The default is the split by cause, `aliasing`, the plain errors,
             `contact_loss` and `map_bytes`.
+        store: A netCDF file that is saved as the sweep goes. What it holds is not computed again.
+        executor: A pool of threads or of spawned processes, or a Dask client, to share the work.
         progress: Whether a long sweep shows a progress bar.
         mask: A (height, width) boolean image that narrows the scored pixels.
         by: "map" adds the dimension `map`, with each cascade's or face's own figures.
         **settings: One value, or a sequence of them. `case={"label": {settings}}` is a dimension
             for settings that vary together.
     """
-    study = Study(scene, light, device, metrics, mask, by, settings)
-    results = study.empty_results()
-    with ProgressBar(
-        len(study.scenes) * study.grid.size, _checks.flag("progress", progress)
-    ) as bar:
-        for index, plan in enumerate(study.plans):
-            order = plan.core.order
-            results[index, order] = study.measure(index, order, bar.show)
-            bar.finished += len(order)
-    study.warn_if_empty(results)
-    return study.dataset(results)
+    progress = _checks.flag("progress", progress)
+    if not isinstance(store, str | os.PathLike | None):
+        raise TypeError(f"store must be a path, not {store!r}")
+    workers = None
+    if executor is not None:
+        from ._workers import Workers
+
+        workers = Workers(executor, device)
+    study = Study(scene, light, workers.device if workers else device, metrics, mask, by, settings)
+    values = study.empty_results()
+    with ProgressBar(len(study.scenes) * study.grid.size, progress) as bar:
+        if store is None and workers is None:
+            _measure_at_once(study, values, bar)
+        else:
+            _measure_in_pieces(study, Results(values), bar, store, workers)
+    study.warn_if_empty(values)
+    return study.dataset(values)
+
+
+def _measure_at_once(study: Study, values: Floats, bar: ProgressBar) -> None:
+    for index, plan in enumerate(study.plans):
+        order = plan.core.order
+        values[index, order] = study.measure(index, order, bar.show)
+        bar.finished += len(order)
+        bar.show()
+
+
+def _measure_in_pieces(
+    study: Study,
+    results: Results,
+    bar: ProgressBar,
+    path: str | os.PathLike[str] | None,
+    workers: "Workers | None",
+) -> None:
+    from ._store import Store
+
+    store = None if path is None else Store(Path(path).expanduser().resolve(), study)
+
+    def record(piece: Piece, values: Floats) -> None:
+        for column, metric in enumerate(piece.metrics):
+            place = study.metrics.index(metric)
+            results.values[piece.scene, piece.points, :, place] = values[..., column]
+            results.missing[piece.scene, piece.points, place] = False
+        bar.finished += len(piece.points)
+        bar.show()
+        if store:
+            store.save_if_due(results)
+
+    with store.filling(results) if store else nullcontext():
+        missing = results.points_missing
+        bar.finished = results.missing[..., 0].size - missing
+        if workers and missing:
+            workers.run(study, results, record)
+        elif missing:
+            pieces = Pieces(study, results)
+            for piece in pieces:
+                start = time.monotonic()
+                values = study.measure(piece.scene, piece.points, bar.show, piece.metrics)
+                pieces.took(piece, time.monotonic() - start)
+                record(piece, values)

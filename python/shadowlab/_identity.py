@@ -1,0 +1,50 @@
+"""Text and hashes that are equal only where results would be."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ._frozen import Frozen
+from ._grid import label
+from .filters import Filter
+from .scene import Geometry
+
+
+def setting_texts(values: Mapping[str, Any]) -> dict[str, str]:
+    """Return each value as text. That of a user's filter holds the digest of its source."""
+    return {name: _text(value) for name, value in values.items()}
+
+
+class Hasher:
+    """Hashes scenes and arrays. What several share, such as a cut-out, is read once."""
+
+    def __init__(self) -> None:
+        # Each entry keeps its object alive, so that no other can take its id.
+        self._known: dict[int, tuple[object, str]] = {}
+
+    def __call__(self, value: Any) -> str:
+        if isinstance(value, Geometry):
+            return " ".join(map(self, value.meshes))
+        if not isinstance(value, Frozen | np.ndarray):
+            return _text(value)
+        if id(value) not in self._known:
+            self._known[id(value)] = value, self._digest(value)
+        return self._known[id(value)][1]
+
+    def _digest(self, value: Frozen | np.ndarray) -> str:
+        if isinstance(value, np.ndarray):
+            digest = hashlib.sha256(f"{value.dtype.str}{value.shape}".encode())
+            digest.update(np.ascontiguousarray(value).data)
+            return digest.hexdigest()
+        parts = [
+            (name, [self(each) for each in part] if name == "lights" else self(part))
+            for name, part in sorted(value._arguments().items())
+            if name != "name"
+        ]
+        return hashlib.sha256(repr((type(value).__name__, parts)).encode()).hexdigest()
+
+
+def _text(value: Any) -> str:
+    return f"{value.name}@{value.digest}" if isinstance(value, Filter) else label(value)
