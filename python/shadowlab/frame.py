@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from os import PathLike
 from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import plot
+from . import _saving, plot
 from ._checks import Floats, Image, read_only
 from ._plan import Plan
+from .explaining import Explanation, explain
 from .maps import ATLAS_NAMES, Atlas, ShadowMap
 from .metrics import Metrics
 from .settings import CAUSES
@@ -212,6 +214,14 @@ class Frame:
                     self.for_light(light).maps
                 )
         return MappingProxyType(atlases)
+
+    def explain(self, x: int, y: int) -> Explanation:
+        """Say why the pixel in column `x` and row `y` has its shadow, and draw the texels."""
+        return explain(self, x, y)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write all the arrays, the maps and the settings to one .npz file."""
+        _saving.save(self, path)
 
     def _repr_png_(self) -> bytes:
         from .plot._canvas import png

@@ -1,5 +1,6 @@
 """What all figures share: panels, plain text and legends."""
 
+import base64
 import io
 import math
 from collections.abc import Sequence
@@ -31,6 +32,12 @@ def png(figure: matplotlib.figure.Figure) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi="figure")
     return file.getvalue()
+
+
+def as_html(figure: matplotlib.figure.Figure, description: str) -> str:
+    """Return an <img> that holds a figure."""
+    data = base64.b64encode(png(figure)).decode()
+    return f'<img alt="{description}" style="max-width:100%" src="data:image/png;base64,{data}">'
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -83,7 +90,7 @@ def legend(
     **keywords: Any,
 ) -> Legend:
     """Add a legend whose labels are shown as they are, a leading underscore included."""
-    keywords = {"frameon": False, "fontsize": "small"} | keywords
+    keywords = {"frameon": False, "fontsize": "small", **keywords}
     made = owner.legend([handle for handle, _ in entries], ["-"] * len(entries), **keywords)
     for text, (_, label) in zip(made.get_texts(), entries, strict=True):
         text.set(text=label, **PLAIN)

@@ -1,11 +1,9 @@
 """Frames as sRGB pictures, with numpy alone."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-from .._checks import Image
 
 if TYPE_CHECKING:
     from ..frame import Frame
@@ -35,7 +33,7 @@ def rgb(color: str) -> Picture:
     return np.frombuffer(bytes.fromhex(color[1:]), dtype=np.uint8)
 
 
-def srgb(linear: Image) -> Picture:
+def srgb(linear: NDArray[np.floating[Any]]) -> Picture:
     """Encode linear light for display."""
     return _SRGB.take((np.clip(linear, 0, 1) * (len(_SRGB) - 1) + 0.5).astype(np.uint16))
 
@@ -46,12 +44,15 @@ def backdrop(frame: "Frame") -> Picture:
 
 
 def errors_picture(frame: "Frame", behind: Picture | None = None) -> Picture:
-    """Mix the causes' colours by their shares. Opacity is the square root of the error."""
+    """Colour each pixel by its largest cause, with the error's square root as the opacity.
+
+    Mixing would invent causes: blue and yellow make the green of another.
+    """
     picture = np.repeat(backdrop(frame) if behind is None else behind, 3, axis=-1)
     wrong = frame.errors["error"] > 0
     amounts = np.stack([frame.errors[cause][wrong] for cause in CAUSE_COLORS], axis=-1)
     total = amounts.sum(axis=-1, keepdims=True)
-    colors = (amounts / total) @ np.array([rgb(color) for color in CAUSE_COLORS.values()])
+    colors = np.array([rgb(color) for color in CAUSE_COLORS.values()])[amounts.argmax(axis=-1)]
     opacity = np.sqrt(np.minimum(total, 1))
     picture[wrong] = np.round(opacity * colors + (1 - opacity) * picture[wrong])
     return picture

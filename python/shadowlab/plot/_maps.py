@@ -44,10 +44,8 @@ def cascades(frame: Frame) -> Figure:
 
     reads = index >= 0
     stride = np.count_nonzero(reads) // _MOST_DOTS + 1
-    dots = _from_light(frame, frame.position[reads][::stride])
-    above.scatter(
-        *dots.T, c=tints[index[reads][::stride]] / 255, s=1, linewidths=0, rasterized=True
-    )
+    x, y = _from_light(frame, frame.position[reads][::stride]).T
+    above.scatter(x, y, c=tints[index[reads][::stride]] / 255, s=1, linewidths=0, rasterized=True)
     _draw_outlines(above, frame)
     entries = [(Patch(facecolor=_MAP_COLORS[i], edgecolor="0.3"), f"map {i}") for i in range(count)]
     entries.append((Patch(facecolor="0.5", edgecolor="0.3"), "none"))
@@ -66,7 +64,7 @@ def _from_light(frame: Frame, points: Floats) -> Floats:
     if isinstance(light, DirectionalLight):
         return np.asarray((points - frame.scene.camera.eye) @ basis[:2].T)
     x, y, z = basis @ (points - light.position).T  # type: ignore[attr-defined]
-    return np.degrees(np.column_stack([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))]))
+    return np.column_stack(np.degrees([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))]))
 
 
 def _draw_outlines(ax: Axes, frame: Frame) -> None:
@@ -87,7 +85,7 @@ def _draw_outlines(ax: Axes, frame: Frame) -> None:
     else:
         ax.set(xlabel="longitude (degrees)", ylabel="latitude (degrees)")
     ax.set_facecolor("0.88")
-    ax.set_aspect("equal", adjustable="datalim")
+    ax.set_aspect("equal", adjustable="datalim" if isinstance(light, DirectionalLight) else "box")
     ax.set_title("Seen from the light", fontsize="medium")
 
 

@@ -1,0 +1,40 @@
+"""A frame's arrays as one file."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._grid import label
+from ._version import __version__
+
+if TYPE_CHECKING:
+    from .frame import Frame
+
+_ARRAYS = (
+    *("visibility", "truth", "truth_noise", "ideal", "scored", "image", "truth_image"),
+    *("position", "normal", "shading_normal", "view_depth"),
+    *("map_index", "map_depth", "blocker_distance", "blocker_mesh", "splits"),
+)
+
+
+def save(frame: "Frame", path: str | PathLike[str]) -> None:
+    """Write an .npz file that loads without pickle."""
+    if Path(path).suffix != ".npz":
+        raise ValueError(
+            f"path must end in .npz, not {Path(path).name!r}; "
+            "for a picture, use plot.frame(frame).savefig"
+        )
+    # Everything is computed first, so that a failure leaves an earlier file whole.
+    arrays: dict[str, Any] = {name: getattr(frame, name) for name in _ARRAYS}
+    arrays |= {"error": frame.errors["error"], **frame.errors}
+    arrays |= {n: v for n, v in frame.lookups.items() if n not in ("map", "stored_depth")}
+    for index, shadow_map in enumerate(frame.maps):
+        for part in ("depth", "moments", "texture_from_world", "texel_size", "tile"):
+            if (value := getattr(shadow_map, part)) is not None:
+                arrays[f"map{index}_{part}"] = value
+    arrays["settings"] = json.dumps(frame.settings, default=label)
+    arrays |= {"light": frame.light, "device": frame.device.name, "shadowlab_version": __version__}
+    np.savez_compressed(path, **arrays)
