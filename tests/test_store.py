@@ -175,6 +175,13 @@ def test_any_change_to_the_scene_is_refused(path):
         assert_refused(path, "another scene: its scene_hash", other)
 
 
+def test_every_step_of_a_path_is_part_of_the_scene(path):
+    keywords = {"metrics": ["shimmer", "error"], "fit": "frustum", "depth_bias": [0, 1]}
+    orbit = sl.paths.orbit(tiny(), 5, frames=2)
+    assert_identical(quick_sweep(orbit, store=path, **keywords), quick_sweep(orbit, **keywords))
+    assert_refused(path, "another scene", sl.paths.orbit(tiny(), 6, frames=2), **keywords)
+
+
 def test_a_filter_that_a_light_carries_is_part_of_the_scene(path):
     quick_sweep(tiny(light=sun(filter=own_filter())), store=path)
     assert_refused(path, "another scene", tiny(light=sun(filter=own_filter(0.5))))

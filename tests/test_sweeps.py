@@ -171,6 +171,7 @@ def test_by_map_gives_each_cascade_its_own_pixels():
         ({"ambient": [0, 1]}, ValueError, "ambient would have no effect"),
         ({"mask": np.ones((60, 40), bool)}, ValueError, "mask must have shape"),
         ({"mask": np.ones((40, 60))}, TypeError, "mask must hold booleans"),
+        ({"metrics": "shimmer"}, (TypeError, ValueError), "path"),
         ({"by": "cascade"}, ValueError, "by must be"),
         ({"by": "map", "metrics": "time_ms"}, ValueError, "no value for each map"),
         ({"progress": "no"}, TypeError, "progress must be"),

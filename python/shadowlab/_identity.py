@@ -25,25 +25,26 @@ class Hasher:
         self._known: dict[int, tuple[object, str]] = {}
 
     def __call__(self, value: Any) -> str:
-        if isinstance(value, Geometry):
-            return " ".join(map(self, value.meshes))
-        if not isinstance(value, Frozen | np.ndarray):
+        if isinstance(value, tuple):
+            return repr([self(each) for each in value])
+        if not isinstance(value, Frozen | Geometry | np.ndarray):
             return _text(value)
         if id(value) not in self._known:
             self._known[id(value)] = value, self._digest(value)
         return self._known[id(value)][1]
 
-    def _digest(self, value: Frozen | np.ndarray) -> str:
+    def _digest(self, value: Frozen | Geometry | np.ndarray) -> str:
         if isinstance(value, np.ndarray):
             digest = hashlib.sha256(f"{value.dtype.str}{value.shape}".encode())
             digest.update(np.ascontiguousarray(value).data)
             return digest.hexdigest()
-        parts = [
-            (name, [self(each) for each in part] if name == "lights" else self(part))
-            for name, part in sorted(value._arguments().items())
-            if name != "name"
-        ]
-        return hashlib.sha256(repr((type(value).__name__, parts)).encode()).hexdigest()
+        if isinstance(value, Geometry):
+            parts: dict[str, Any] = {"meshes": value.meshes}
+        else:
+            # A light's settings are only among the former, and a path's scenes among the latter.
+            parts = value._arguments() | Frozen._arguments(value)
+        texts = [(name, self(part)) for name, part in sorted(parts.items()) if name != "name"]
+        return hashlib.sha256(repr((type(value).__name__, texts)).encode()).hexdigest()
 
 
 def _text(value: Any) -> str:

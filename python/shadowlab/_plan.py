@@ -68,8 +68,10 @@ class Plan:
         """Give the core independent axes. A preset's values depend on all its knobs at once, and
         a case overrules the fixed settings, so the dimensions that span either become one axis."""
         dimensions, fixed = self.grid.dimensions, self.grid.fixed
-        engine_names = {"preset", *presets.knob_names()}
-        joint = [i for i, d in enumerate(dimensions) if d.name == "case" or d.name in engine_names]
+        together = {"case"}
+        if "preset" in self.names:
+            together |= {"preset", "filter", *presets.knob_names()}
+        joint = [i for i, d in enumerate(dimensions) if d.name in together]
         first, end = (joint[0], joint[-1] + 1) if joint else (0, 0)
         merged = [
             fixed | {name: value for values in parts for name, value in values.items()}
@@ -80,18 +82,13 @@ class Plan:
             merged,
             *(d.values for d in dimensions[end:]),
         ]
-        return [[self._layers(values, engine_names) for values in group] for group in groups]
+        swept = {d.name for d in dimensions if all(v.get(d.name) is not None for v in d.values)}
+        return [[self._layers(values, swept) for values in group] for group in groups]
 
-    def _layers(self, values: Values, engine_names: set[str]) -> tuple[Values, Values]:
-        call = for_core(
-            {n: v for n, v in values.items() if n not in engine_names}, self.own_filters
-        )
-        if values.get("preset") is None:
-            return {}, call
-        own = presets.knob_names(values["preset"])
-        knobs = {name: value for name, value in values.items() if name in own and value is not None}
-        self._used_knobs |= {"preset", *knobs}
-        return for_core(presets.expand(values["preset"], knobs), self.own_filters), call
+    def _layers(self, values: Values, swept: set[str]) -> tuple[Values, Values]:
+        preset, call, used = presets.layers(values, swept, self.scene, self.light)
+        self._used_knobs |= used
+        return for_core(preset, self.own_filters), for_core(call, self.own_filters)
 
     def used_names(self, *, scored_light_only: bool) -> set[str]:
         """Return the keywords that have an effect at some point."""
@@ -139,7 +136,7 @@ class Plan:
         given: Image | None = None,
         on_progress: Callable[[int], object] | None = None,
     ) -> Floats:
-        """Return the core's metrics at these flat indices, shaped (points, maps or 1, metrics).
+        """Return the core's metrics at these flat indices, as (points, maps or 1, metrics).
 
         It is fastest with the points in the order of `core.order`.
         """
@@ -164,8 +161,13 @@ def refuse_unused(names: Iterable[str], where: str = "") -> None:
             needs = SETTINGS[name].needs or "the shaded image, which no metric here reads"
             if name in ("cascades", "split_lambda", "splits"):
                 needs += ", and in a sweep a fit that follows the view"
+        elif name == "preset":
+            needs = "a directional light"
         elif name in presets.knob_names():
-            needs = "a preset that has this knob"
+            needs = (
+                "a preset that has this knob and uses it with the others given, and no explicit "
+                "setting that overrules it"
+            )
         else:
             owners = [f.name for f in built_in().values() if name in f.parameters]
             needs = f"a filter that uses it, such as {', '.join(owners) or 'your own'}"

@@ -12,7 +12,13 @@ from ._plan import Plan, checked_light, refuse_unused
 from ._version import __version__
 from .device import DeviceChoice
 from .frame import Frame
-from .metrics import FRAME_METRICS, checked_mask, checked_metrics, warn_if_nothing_scored
+from .metrics import (
+    FRAME_METRICS,
+    check_measurable,
+    checked_mask,
+    checked_metrics,
+    warn_if_nothing_scored,
+)
 from .scene import Scene
 from .settings import METRICS, SETTINGS
 
@@ -54,10 +60,11 @@ class Study:
         self.scene_labels = _scene_labels(scene) if isinstance(scene, Mapping) else None
         self.scenes = list(scene.values()) if isinstance(scene, Mapping) else [scene]
         self.light = light
+        self.metrics = checked_metrics(metrics)
         for each in self.scenes:
             checked_light(each, light)
             self.mask = checked_mask(each, mask)
-        self.metrics = checked_metrics(metrics)
+            check_measurable(self.metrics, each)
         self._check_by(by)
         self.grid = (
             settings if isinstance(settings, Grid) else Grid.parse(settings, len(self.scenes))
