@@ -1,0 +1,75 @@
+"""The files that a command writes, and the tables that it prints."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .._grid import label
+
+if TYPE_CHECKING:
+    import pandas
+    import xarray
+
+FIGURES = (".png", ".pdf", ".svg")
+
+
+def add_flag(parser: argparse.ArgumentParser, suffixes: tuple[str, ...], meaning: str) -> None:
+    def checked(text: str) -> Path:
+        """Refuse now what could not be written after the work."""
+        path = Path(text).expanduser()
+        if path.suffix not in suffixes:
+            raise argparse.ArgumentTypeError(f"{text} must end in one of {', '.join(suffixes)}")
+        if not path.parent.is_dir():
+            raise argparse.ArgumentTypeError(f"there is no folder {path.parent}")
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise argparse.ArgumentTypeError(f"{text} cannot be written")
+        return path
+
+    parser.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        type=checked,
+        metavar="FILE",
+        help=f"{meaning} Repeat it for several files.",
+    )
+
+
+def named(options: argparse.Namespace, *suffixes: str) -> list[Path]:
+    return [path for path in options.output if path.suffix in suffixes]
+
+
+def add_metrics_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--metrics", type=lambda text: text.split(","), metavar="A,B", help="Which to compute."
+    )
+
+
+def rows(study: "xarray.Dataset") -> "pandas.DataFrame":
+    """Return a row for each point, and a column for each dimension and metric."""
+    if not study.dims:
+        return study.expand_dims("point").to_dataframe().reset_index(drop=True)
+    return study.to_dataframe().reset_index()
+
+
+def save_csv(table: "pandas.DataFrame", options: argparse.Namespace) -> None:
+    for path in named(options, ".csv"):
+        path.write_text(csv(table), encoding="utf-8")
+
+
+def csv(table: "pandas.DataFrame") -> str:
+    return str(table.map(_as_text).to_csv(index=False))
+
+
+def _as_text(cell: Any) -> Any:
+    """Keep a spreadsheet from taking a file's name for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+
+def show(values: dict[Any, Any]) -> None:
+    """Print in full, since a rounded setting might miss the limit that it was tuned to."""
+    width = max(map(len, values))
+    for name, value in values.items():
+        print(f"  {name:{width}}  {label(value)}")
