@@ -49,11 +49,14 @@ def typed_keywords():
         "_Floats: TypeAlias = Sequence[_Float] | NDArray[Any]",
         "_Swept: TypeAlias = _T | Iterable[_T]",
     ]
-    for name, form in (("Settings", "{}"), ("SweptSettings", "_Swept[{}]")):
-        lines += ["", f"class {name}(TypedDict, total=False):"]
-        for keyword in keywords().values():
-            lines.append(f"    {keyword.name}: {form.format(type_of(keyword))}")
-            lines += [f"    {keyword.help!r}"] if name == "Settings" else []
+    lines += ["", "class Settings(TypedDict, total=False):"]
+    for keyword in keywords().values():
+        lines += [f"    {keyword.name}: {type_of(keyword)}", f"    {keyword.help!r}"]
+    lines += ["", "class SweptSettings(TypedDict, total=False):"]
+    for keyword in keywords().values():
+        # A checker forgets which words a list holds once that is in a variable.
+        words = " | list[str]" if keyword.choices else ""
+        lines.append(f"    {keyword.name}: _Swept[{type_of(keyword)}]{words}")
     return [*lines, "    case: Mapping[Any, Mapping[str, Any]] | None"]
 
 

@@ -38,9 +38,9 @@ from shadowlab.mesh import Mesh
 from shadowlab.paths import Path
 from shadowlab.rendering import truth_at
 from shadowlab.scene import Scene
-from shadowlab.tuning import Tuning
 from shadowlab.tuning import Views
 from shadowlab.tuning import pareto
+from shadowlab.tuning._result import Tuning
 from typing import Any
 from typing import Unpack
 from typing import overload
