@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import IO, Any
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 
 from . import _checks
 from .device import DeviceChoice
+from .frame import Frame
 from .paths import Path
 from .plot._colors import errors_picture, srgb
 from .rendering import render
 
 MAX_BYTES = 2**31
-_PICTURES = {
+_PICTURES: dict[str, Callable[[Frame], NDArray[np.uint8]]] = {
     "image": lambda frame: srgb(frame.image),
     "truth": lambda frame: srgb(frame.truth_image),
     "errors": errors_picture,

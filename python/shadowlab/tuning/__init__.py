@@ -5,15 +5,14 @@ import numbers
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _checks
 from .._checks import Floats
-from .._grid import Dimension, Grid, Values, label
+from .._grid import Dimension, Grid, Values
 from .._progress import ProgressBar
 from .._study import Study
 from ..device import DeviceChoice
@@ -21,79 +20,16 @@ from ..metrics import FRAME_METRICS
 from ..scene import Scene
 from . import _space
 from ._pareto import pareto
+from ._result import Tuning, listed
 from ._search import Search
 from ._space import Range
 from ._trials import Batch, Part, Trials
-
-if TYPE_CHECKING:
-    import pandas
 
 Views = Scene | Mapping[Any, Scene] | Sequence[Scene]
 MAX_CHOICES = 10_000
 MAX_STEPS = 500
 
 __all__ = ["Tuning", "pareto", "tune"]
-
-
-class Tuning:
-    """What `tune` found.
-
-    Attributes:
-        settings: The best values together with the fixed settings, ready for `render`.
-        varied: The best values alone.
-        feasible: Whether they meet every limit in every tuned view. If not, they miss by least.
-        metrics: Their metrics, as means over the tuned views.
-        held_out: The same over the held-out views; empty without any.
-    """
-
-    def __init__(self, trials: Trials, names: Sequence[str], held_out: Mapping[Any, Scene]) -> None:
-        leader = trials.leader
-        best = {n: v for n, v in leader.settings[leader.best].items() if v is not None}
-        plans = trials.part(Grid(best)).plans
-        used = set().union(*(plan.used_names(scored_light_only=False) for plan in plans))
-        self.settings = {name: value for name, value in best.items() if name in used}
-        self.varied = {name: self.settings[name] for name in names if name in self.settings}
-        self.feasible = leader.rank[0] == 0
-        self._names, self._batches = names, trials.batches
-        self._metrics, self._limits = trials.metrics, trials.limits
-        self._labels = [*trials.views, *held_out]
-        tuned, tested = leader.values[:, leader.best], np.empty((0, len(trials.metrics)))
-        if held_out:
-            arguments = (trials.light, trials.device, trials.metrics, trials.mask, None, Grid(best))
-            tested = Part(held_out, *arguments).values()[:, 0]
-        self._tuned_count, self._values = len(tuned), np.vstack([tuned, tested])
-        self.metrics = self._means(tuned)
-        self.held_out = self._means(tested) if held_out else {}
-
-    def _means(self, values: Floats) -> dict[str, float]:
-        return dict(zip(self._metrics, values.mean(axis=0).tolist(), strict=True))
-
-    @cached_property
-    def views(self) -> "pandas.DataFrame":
-        """The best settings' metrics in each view, with the columns `held_out` and `feasible`."""
-        import pandas
-
-        table = pandas.DataFrame(self._values, columns=list(self._metrics))
-        table["held_out"] = table.index >= self._tuned_count
-        table["feasible"] = table[list(self._limits)].le(list(self._limits.values())).all(axis=1)
-        return table.set_axis(pandas.Index(self._labels, name="view", tupleize_cols=False))
-
-    @cached_property
-    def trials(self) -> "pandas.DataFrame":
-        """Every point that was measured, in order: its values, mean metrics and `feasible`."""
-        import pandas
-
-        table = pandas.DataFrame(
-            [{n: each.get(n) for n in self._names} for b in self._batches for each in b.settings]
-        )
-        table[list(self._metrics)] = np.vstack([b.values.mean(axis=0) for b in self._batches])
-        table["feasible"] = np.concatenate([batch.excesses <= 0 for batch in self._batches])
-        return table
-
-    def __repr__(self) -> str:
-        parts = {"best" if self.feasible else "INFEASIBLE, nearest": self.varied}
-        parts |= {"metrics": self.metrics, "held out": self.held_out}
-        return "\n".join(f"{name}: {_listed(values)}" for name, values in parts.items() if values)
 
 
 def tune(
@@ -159,7 +95,7 @@ def tune(
 
     varied = [name for name in vary if name != "case"]
     varied += sorted({n for d in choices.dimensions for n in d.names} - set(varied))
-    result = Tuning(trials, varied, others)
+    result = Tuning(trials, varied, ranges, others)
     if not result.feasible:
         _warn_infeasible(trials.leader, trials, result)
     return result
@@ -249,18 +185,13 @@ def _count(name: str, value: int, most: int) -> int:
     return int(_checks.number(name, value, 0, most))
 
 
-def _listed(values: Mapping[str, Any]) -> str:
-    texts = (f"{v:.4g}" if isinstance(v, float) else label(v) for v in values.values())
-    return ", ".join(f"{name}={text}" for name, text in zip(values, texts, strict=True))
-
-
 def _warn_infeasible(leader: Batch, trials: Trials, result: Tuning) -> None:
     worst = dict(zip(trials.metrics, leader.values[:, leader.best].max(axis=0), strict=True))
     missed = (
         f"{n}={worst[n]:.4g} > {most:g}" for n, most in trials.limits.items() if worst[n] > most
     )
     warnings.warn(
-        f"no feasible settings were found: the nearest, {_listed(result.varied)}, give "
+        f"no feasible settings were found: the nearest, {listed(result.varied)}, give "
         f"{', '.join(missed)}",
         stacklevel=3,
     )

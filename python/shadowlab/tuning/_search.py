@@ -102,7 +102,7 @@ def _predict(places: Floats, values: Floats, wanted: Floats) -> tuple[Floats, Fl
         root = np.linalg.cholesky(_matern(places, places, lengths) + noise * identity)
         variance = float((np.linalg.solve(root, centred) ** 2).mean()) + 1e-12
         cost = len(values) * math.log(variance) / 2 + float(np.log(root.diagonal()).sum())
-        return cost, lengths, root, variance
+        return cost, lengths, np.asarray(root, np.float64), variance
 
     count = places.shape[1]
     _, lengths, root, variance = min(

@@ -90,7 +90,8 @@ class Trials:
         found = coarse = self._along(settings, bias, shares)
         around = slice(max(coarse.best - 1, 0), coarse.best + 2)
         if coarse.objectives[around].min() < best:
-            fine = self._along(settings, bias, np.linspace(*shares[around][[0, -1]], _FINE))
+            low, high = shares[around][[0, -1]]
+            fine = self._along(settings, bias, np.linspace(low, high, _FINE))
             found = min(coarse, fine, key=lambda batch: batch.rank)
         return found.rank[1], min(found.rank[2], float(coarse.excesses.min()))
 
