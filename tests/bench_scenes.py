@@ -1,10 +1,10 @@
 """Scenes whose shadows have closed forms, and numpy's view of a frame's lookups."""
 
 import numpy as np
-from support import SIZE
 
 import shadowlab as sl
 from shadowlab.scenes import shapes
+from support import SIZE
 
 CAUSES = ("acne", "peter_panning", "light_bleeding", "edge_error", "uncovered")
 NOON = sl.DirectionalLight((0, -1, 0))

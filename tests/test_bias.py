@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from bench_scenes import floor_view, half_roof, in_map, one_map, sun
 
 import shadowlab as sl
+from bench_scenes import floor_view, half_roof, in_map, one_map, sun
 from shadowlab.scenes import shapes
 
 THETA = 50

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from bench_scenes import floor_view, half_roof, in_map, one_map, plate, sun
-from support import camera, on_ground
 
 import shadowlab as sl
+from bench_scenes import floor_view, half_roof, in_map, one_map, plate, sun
 from shadowlab.scenes import shapes
+from support import camera, on_ground
 
 RASTERISERS = ["hardware", "compute"]
 

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 import pytest
-from bench_scenes import floor_view, half_roof, in_map, off_texel_edges, one_map, plate
 
 import shadowlab as sl
+from bench_scenes import floor_view, half_roof, in_map, off_texel_edges, one_map, plate
 
 REACH = np.arange(-5, 6)
 

@@ -2,14 +2,14 @@
 
 import itertools
 
-import error_split
 import numpy as np
 import pytest
-from bench_scenes import CAUSES, floor_view, half_roof, one_map, plate, sun
-from support import camera, cube, on_ground, small_courtyard
 
+import error_split
 import shadowlab as sl
+from bench_scenes import CAUSES, floor_view, half_roof, one_map, plate, sun
 from shadowlab.scenes import shapes
+from support import camera, cube, on_ground, small_courtyard
 
 SPOT = sl.SpotLight((3, 5, 1), (-3, -5, -1), 50)
 POINT = sl.PointLight((2, 2, 1))

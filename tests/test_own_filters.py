@@ -4,9 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
-from bench_scenes import floor_view, one_map, plate, sun
 
 import shadowlab as sl
+from bench_scenes import floor_view, one_map, plate, sun
 
 SCENE = floor_view(plate(5, x=2.5), plate(0.3, x=-1, half_side=0.7), light=sun(30), size=(96, 64))
 MAP = one_map()
@@ -55,7 +55,7 @@ def test_a_built_ins_source_gives_its_results(name):
 
 
 def test_filters_that_differ_only_in_storage_share_no_map():
-    glsl = "vec4 encode(float d) { return vec4(d); }\nfloat visibility(Lookup at) { return moments().y; }"
+    glsl = MEAN.replace("moments().x", "moments().y")
     one, two = (render(f"#pragma components {n}\n{glsl}").visibility for n in (1, 2))
     assert one.max() == 0
     assert two.min() > 0.2
@@ -162,11 +162,24 @@ def test_a_long_loop_gives_the_right_answer_or_an_error():
     expected = sl.sweep(scene, steps=1, **settings).error.values
     np.testing.assert_array_equal(sl.sweep(scene, steps=40_000, **settings).error, expected)
     try:
-        found = sl.sweep(scene, steps=70_000, **settings).error.values
+        outcome = sl.sweep(scene, steps=70_000, **settings).error.values.tolist()
     except (ValueError, sl.DeviceError) as error:
-        assert "65,535" in str(error)
-    else:
-        np.testing.assert_array_equal(found, expected)
+        outcome = str(error)
+    assert outcome == expected.tolist() or "65,535" in outcome
+
+
+@pytest.mark.parametrize("where", ["pow(depth, power)", "moments().x"])
+def test_an_image_is_never_made_by_a_loop_cut_short(where):
+    """The loop gives 1 only if it runs to its end."""
+    glsl = """uniform float steps = 70000;
+        float looped() { float n = 0.0; while (n < steps) n += 1.0; return n / steps; }"""
+    own = sl.Filter(glsl + MEAN.replace(where, f"looped() * {where}"))
+    scene, settings = floor_view(size=(8, 8)), {"filter": own, "kernel": 1, **one_map(8)}
+    try:
+        outcome = float(sl.render(scene, **settings).visibility.min())
+    except (ValueError, sl.DeviceError) as error:
+        outcome = str(error)
+    assert outcome == pytest.approx(0.75, abs=1e-3) or "65,535" in outcome
 
 
 BODY = "\nfloat visibility(Lookup at) { return 1.0; }"

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from bench_scenes import floor_view, in_map, one_map, plate
 from scipy import ndimage
 
 import shadowlab as sl
+from bench_scenes import floor_view, in_map, one_map, plate
 from shadowlab.scenes import shapes
+from support import small_courtyard
 
 # Depths 0.2, 0.5, 0.7 and 0.9 with weights 0.1, 0.4, 0.3 and 0.2: the shadow at each receiver.
 RECEIVERS = [0.1, 0.4, 0.6, 0.8, 0.95]
@@ -193,3 +194,15 @@ def test_mipmaps_average_the_texels_under_a_pixel():
     np.testing.assert_allclose(frame.visibility, expected, atol=0.01)
     assert np.abs(sl.render(scene, **settings).visibility - expected).max() > 0.2
     assert frame.metrics["edge_error"] > 0.9 * frame.metrics["error"]
+
+
+def test_default_biases_leave_no_acne_on_the_courtyard():
+    cases = {name: {"filter": name} for name in ("esm", "vsm", "evsm", "msm", "moment_soft")}
+    cases |= {f"{name} 16": {"filter": name, "bits": 16} for name in ("vsm", "evsm", "msm")}
+    study = sl.sweep(small_courtyard(), case=cases, metrics="acne")
+    assert study.acne.max() < 2e-4
+
+
+def test_a_hard_lights_blur_is_edge_error_under_moment_soft():
+    metrics = sl.render(floor_view(plate(5)), filter="moment_soft", **one_map()).metrics
+    assert metrics["edge_error"] > 0.98 * metrics["error"]

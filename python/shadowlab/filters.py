@@ -20,7 +20,7 @@ _PRAGMAS = {
     "ideal": "",
     "components": "4",
     "storage": "unorm",
-    "bias": "0.5, 0.5, 0.5",
+    "bias": "0.5, 0.5, 0",
 }
 _ENCODE = re.compile(r"\bvec4\s+encode\s*\(")
 _KINDS = ("comparing", "blurred", "summed")

@@ -5,4 +5,4 @@ uniform bool mipmaps = false;  // Reads coarser levels where a pixel spans sever
 uniform int samples = 1;       // {1, 2, 4, 8}: Multisampling of the map before the blur.
 #pragma kind blurred
 #pragma ideal pcf
-#pragma footprint 0.5 * kernel + 1.5
+#pragma footprint 0.5 * kernel + 0.5

@@ -3,4 +3,4 @@
 uniform float max_radius = 48;  // [1, 256] texels: The widest penumbra and blocker search.
 #pragma kind summed
 #pragma ideal pcss
-#pragma footprint (soft ? max_radius : 1) + 2
+#pragma footprint (soft ? max_radius : 0) + 1

@@ -5,7 +5,8 @@
 #include "four_moments.glsl"
 uniform int solver = hamburger;  // {hamburger, hausdorff}: Hausdorff also knows that depth is in 0..1.
 uniform float moment_bias = bits == 16 ? 6e-5 : 1e-6;  // [0, 0.1]: Hides rounding, but bleeds.
-#pragma bias 0.5, 0.5, 0.5
+// Four moments see a slope across the kernel as a blocker, which two moments cannot.
+#pragma bias 0.5, 0.5 * kernel, 0
 
 vec4 encode(float depth) {
     return bits == 16 ? pack_moments(signed_powers(depth)) : signed_powers(depth);

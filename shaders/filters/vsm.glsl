@@ -3,7 +3,7 @@
 #include "blurred.glsl"
 #include "bleeding.glsl"
 #include "chebyshev.glsl"
-uniform float min_variance = bits == 16 ? 2e-5 : 3e-7;  // [1e-12, 1] depth²: Hides rounding.
+uniform float min_variance = bits == 16 ? 5e-6 : 1e-7;  // [1e-12, 1] depth²: Hides rounding.
 #pragma components 2
 #pragma bias 0.5, 0.5, 0
 
