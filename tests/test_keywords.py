@@ -1,5 +1,6 @@
 """What is derived from the settings table: help text, typed keywords and the settings page."""
 
+import inspect
 import pydoc
 import re
 import runpy
@@ -52,6 +53,11 @@ def test_help_lists_the_keywords_with_units_and_defaults(call):
     assert re.search(r"\n +resolution: .*Unit: texels\. Default: 1024\.", text)
     assert re.search(r"\n +bleed_reduction: .*vsm.*Default: 0\.", text)
     assert all(f" {name}: " in text for name in SETTINGS)
+
+
+@pytest.mark.parametrize("call", [sl.render, sl.sweep])
+def test_the_signature_that_jupyter_completes_from_names_the_keywords(call):
+    assert inspect.signature(call).parameters.keys() >= {*SETTINGS, "kernel", "preset"}
 
 
 def test_a_type_checker_accepts_right_keywords_and_marks_wrong_ones(tmp_path):

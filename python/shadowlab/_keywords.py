@@ -52,12 +52,20 @@ def taking_settings(objects: Iterable[Any]) -> list[Callable[..., Any]]:
 
 
 def extend_help(objects: Iterable[Any]) -> None:
-    """List the keywords in the docstring of each function that takes them."""
+    """List the keywords in docstrings, and in signatures, from which Jupyter completes."""
     listing = "".join(
         f"\n\n{group}:" + "".join(f"\n    {keyword.name}: {keyword.help}" for keyword in members)
         for group, members in by_group().items()
     )
+    named = [
+        inspect.Parameter(keyword.name, inspect.Parameter.KEYWORD_ONLY, default=None)
+        for keyword in keywords().values()
+        if keyword.name not in presets.knob_names()  # They would double an already long line.
+    ]
     for function in taking_settings(objects):
+        signature = inspect.signature(function)
+        *own, rest = signature.parameters.values()
+        vars(function)["__signature__"] = signature.replace(parameters=[*own, *named, rest])
         function.__doc__ = (inspect.getdoc(function) or "") + listing
 
 
