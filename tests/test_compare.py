@@ -6,10 +6,10 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
-from support import cube, on_ground
 
 import shadowlab as sl
 from shadowlab.plot._colors import srgb
+from support import cube, on_ground
 
 SHARED = {"resolution": 64, "fit": "frustum", "depth_bias": 3}
 CASES = {"Hard": {"filter": "nearest"}, "Soft": {"depth_bias": 4}}
@@ -32,12 +32,16 @@ def test_each_row_is_that_case_s_render(scene, comparison):
         assert row.to_dict() == {name: metrics[name] for name in row.index}
 
 
-def test_the_first_inset_holds_the_only_shadow_and_the_next_lies_apart(scene):
+def test_the_first_inset_holds_the_only_shadow_and_none_is_spent_on_nothing(scene):
     comparison = sl.compare(scene, CASES, inset_size=48, **SHARED)
-    (left, top, side), other = comparison.regions
+    ((left, top, side),) = comparison.regions
     error = np.nan_to_num(comparison.frames["Soft"].errors["error"])
     assert error[top : top + side, left : left + side].sum() == pytest.approx(error.sum(), 1e-4)
-    assert max(abs(other[0] - left), abs(other[1] - top)) >= side
+
+
+def test_insets_do_not_overlap(scene):
+    first, second = sl.compare(scene, CASES, inset_size=8, **SHARED).regions
+    assert np.abs(np.subtract(first, second)).max() >= 8
 
 
 def test_columns_show_each_case_and_then_the_truth(comparison):

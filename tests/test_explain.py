@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 import pytest
-from support import camera, cube, on_ground
 
 import shadowlab as sl
 from shadowlab.plot._slices import Surroundings
 from shadowlab.scenes import shapes
 from shadowlab.settings import CAUSES
+from support import camera, cube, on_ground
 
 PLATE_UNDERSIDE = 1.95
 LAMP = (4, 6, 0)

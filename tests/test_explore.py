@@ -6,10 +6,10 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
-from support import camera, cube, on_ground
 
 import shadowlab as sl
 from shadowlab.plot._colors import srgb
+from support import camera, cube, on_ground
 
 pytest.importorskip("ipywidgets")
 

@@ -10,11 +10,11 @@ import pytest
 import xarray as xr
 from matplotlib.figure import Figure
 from PIL import Image
-from support import cube, on_ground
 
 import shadowlab as sl
 from shadowlab.plot._colors import CAUSE_COLORS, rgb, srgb
 from shadowlab.settings import CAUSES
+from support import cube, on_ground
 
 BIASES = [2.0, 0.0, 1.0]
 OFFSETS = ["(0, 0)", "(0.5, 0)", "(0, 0.5)"]
@@ -88,7 +88,7 @@ def test_a_frame_with_nothing_scored_still_shows():
 
 
 def test_cascade_outlines_enclose_the_pixels_that_read_them(frame):
-    view, above = sl.plot.cascades(frame).axes
+    view, above, *_ = sl.plot.cascades(frame).axes
     dots = above.collections[0].get_offsets().data
     index = frame.map_index[frame.map_index >= 0]
     assert len(np.unique(index)) > 1
@@ -151,6 +151,10 @@ def test_a_logarithmic_axis_keeps_zero_in_view():
     ax = sl.plot.tradeoff(study, log=True).axes[0]
     assert ax.get_xscale() == "symlog"
     assert ax.get_xlim()[0] <= 0
+    cells = xr.Dataset({"acne": (("a", "b"), [[0, 1e-4], [1e-3, 1e-2]])})
+    shades = sl.plot.heatmap(cells, "acne", log=True).axes[0].images[0].norm([0, 1e-4, 1e-3, 1e-2])
+    assert shades[0] == 0
+    assert shades[3] - shades[2] == pytest.approx(shades[2] - shades[1])
 
 
 def test_heatmap_cells_follow_its_axes_and_panels_share_one_scale():

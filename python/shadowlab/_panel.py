@@ -43,10 +43,11 @@ class Control:
     def __init__(self, name: str, widget: Any, given: Any, changed: Callable[[], None]) -> None:
         self.widget = widget
         self.is_given = widgets.Checkbox(
-            given is not None, description=name, indent=False, layout={"width": "130px"}
+            given is not None, description=name, indent=False, layout={"width": "120px"}
         )
-        self.widget.layout.width = "190px"
-        self.row = widgets.HBox([self.is_given, widget]).add_class(f"shadowlab-{name}")
+        self.widget.layout.width = "180px"
+        self.row = widgets.HBox([self.is_given, widget], layout={"margin": "0 16px 0 0"})
+        self.row.add_class(f"shadowlab-{name}")
         self._changed, self._is_showing = changed, False
         self.show(given)
         widget.observe(self._moved, "value")
@@ -55,6 +56,7 @@ class Control:
     def _moved(self, _: Any) -> None:
         if self._is_showing:
             return
+        self.show(self.widget.value)
         if self.is_given.value:
             self._changed()
         else:

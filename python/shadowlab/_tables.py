@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas
@@ -32,10 +32,14 @@ def rounded(value: float) -> str:
     return f"{value:#.3g}"
 
 
+def inert(cell: Any) -> Any:
+    """Put a quote before text that a spreadsheet would run as a formula."""
+    return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", cell) if isinstance(cell, str) else cell
+
+
 def as_csv(table: "pandas.DataFrame") -> str:
     """Return CSV in which a spreadsheet runs no label as a formula."""
-    safe = table.rename(index=lambda label: re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", label))
-    return safe.to_csv(lineterminator="\r\n")
+    return table.rename(index=inert).to_csv(lineterminator="\r\n")
 
 
 def as_latex(table: "pandas.DataFrame") -> str:

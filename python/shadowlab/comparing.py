@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_CASES = 24
 MAX_INSETS = 4
+_NEGLIGIBLE = 1e-4
 Region = tuple[int, int, int]
 _METRICS = ("error", *CAUSES, "aliasing", "contact_loss", "map_bytes")
 
@@ -198,11 +199,11 @@ def _visible_error(frame: Frame) -> Any:
 
 
 def _worst_regions(error: Any, count: int, side: int) -> list[Region]:
-    """Return the squares that hold the most error and do not overlap, worst first."""
+    """Return the squares that hold the most error and do not overlap, while any is left."""
     table = np.pad(error.cumsum(0, dtype=np.float64).cumsum(1), ((1, 0), (1, 0)))
     sums = table[side:, side:] - table[:-side, side:] - table[side:, :-side] + table[:-side, :-side]
     regions: list[Region] = []
-    while len(regions) < count and sums.max() > -np.inf:
+    while len(regions) < count and sums.max() > _NEGLIGIBLE:
         top, left = map(int, np.unravel_index(sums.argmax(), sums.shape))
         regions.append((left, top, side))
         sums[max(top - side + 1, 0) : top + side, max(left - side + 1, 0) : left + side] = -np.inf

@@ -95,6 +95,6 @@ def legend(
     for text, (_, label) in zip(made.get_texts(), entries, strict=True):
         text.set(text=label, **PLAIN)
     if title:
-        made.set_title(title, prop={"size": "small"})
-        made.get_title().set(**PLAIN)
+        made.set_title(title)
+        made.get_title().set(fontsize="small", **PLAIN)
     return made

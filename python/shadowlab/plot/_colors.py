@@ -14,12 +14,14 @@ Picture = NDArray[np.uint8]
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
 BLUE, VERMILION, PURPLE, BLACK = "#0072B2", "#D55E00", "#CC79A7", "#000000"
 SERIES = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, YELLOW)
+# Opacity varies, so lightness cannot tell causes apart. The three that most often meet are warm,
+# neutral and blue, which stay distinct without red or green vision; acne is rare beside bleeding.
 CAUSE_COLORS = {
     "acne": VERMILION,
     "peter_panning": SKY,
-    "light_bleeding": PURPLE,
-    "edge_error": YELLOW,
-    "uncovered": GREEN,
+    "light_bleeding": YELLOW,
+    "edge_error": "#DDDDDD",
+    "uncovered": PURPLE,
 }
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], dtype=np.float32)
 _LEVELS = np.linspace(0, 1, 2**14)
@@ -35,18 +37,19 @@ def rgb(color: str) -> Picture:
 
 def srgb(linear: NDArray[np.floating[Any]]) -> Picture:
     """Encode linear light for display."""
-    return _SRGB.take((np.clip(linear, 0, 1) * (len(_SRGB) - 1) + 0.5).astype(np.uint16))
+    levels = (np.clip(linear, 0, 1) * (len(_SRGB) - 1) + 0.5).astype(np.uint16)
+    return np.asarray(_SRGB.take(levels))
 
 
 def backdrop(frame: "Frame") -> Picture:
     """Return the true image as (height, width, 1) dark greys, against which colours stand out."""
-    return srgb(0.004 + 0.11 * (frame.truth_image @ _LUMINANCE))[..., None]
+    return srgb(0.003 + 0.07 * (frame.truth_image @ _LUMINANCE))[..., None]
 
 
 def errors_picture(frame: "Frame", behind: Picture | None = None) -> Picture:
     """Colour each pixel by its largest cause, with the error's square root as the opacity.
 
-    Mixing would invent causes: blue and yellow make the green of another.
+    Mixing would invent causes: blue and vermilion make the grey of another.
     """
     picture = np.repeat(backdrop(frame) if behind is None else behind, 3, axis=-1)
     wrong = frame.errors["error"] > 0

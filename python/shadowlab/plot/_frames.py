@@ -19,7 +19,8 @@ def camera_size(given: Frame) -> tuple[int, int]:
     return given.scene.camera.size
 
 
-def _cause_entries(frame: Frame) -> list[tuple[Artist, str]]:
+def cause_entries(frame: Frame) -> list[tuple[Artist, str]]:
+    """Return the legend of the causes, with their means as percentages."""
     return [
         (Patch(color=color), f"{cause} {100 * frame.metrics[cause]:.3g}%")
         if frame.scored.any()
@@ -34,7 +35,7 @@ def frame(frame: Frame) -> Figure:
     show_picture(axes[0], srgb(frame.image), "Image")
     show_picture(axes[1], srgb(frame.truth_image), "Ray-traced truth")
     show_picture(axes[2], errors_picture(frame), "Errors by cause")
-    legend(figure, _cause_entries(frame), loc="outside lower center", ncols=5, fontsize="medium")
+    legend(figure, cause_entries(frame), loc="outside lower center", ncols=5, fontsize="medium")
     return figure
 
 
@@ -42,7 +43,7 @@ def errors(frame: Frame, *, ax: Axes | None = None) -> Figure:
     """Show each pixel's error in its cause's colour. The legend gives each cause's mean."""
     figure, (ax,) = panels(1, picture_size(camera_size(frame), 7), margin=(0, 0.4), ax=ax)
     show_picture(ax, errors_picture(frame), "Errors by cause")
-    legend(ax, _cause_entries(frame), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
+    legend(ax, cause_entries(frame), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
     return figure
 
 

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch, Polygon
 from .. import _checks
 from .._checks import Floats
 from ..frame import Frame
-from ..lights import DirectionalLight, PointLight
+from ..lights import DirectionalLight
 from ._canvas import legend, panels, picture_size, show_picture
 from ._colors import BLACK, SERIES, rgb, srgb
 from ._frames import camera_size
@@ -35,8 +35,13 @@ def _map_count(frame: Frame) -> int:
 def cascades(frame: Frame) -> Figure:
     """Show which map each pixel reads, and the maps' outlines and those pixels from the light."""
     count = _map_count(frame)
-    size = picture_size(camera_size(frame), 5.5)
-    figure, (view, above) = panels(2, size, margin=(0, 0.8))
+    outlines = _outlines(frame)
+    is_sun = isinstance(frame.scene.lights[frame.light], DirectionalLight)
+    # Far cascades can be so large that the near ones need a closer view.
+    spans = np.array([np.ptp(outline, axis=0).max() for outline in outlines])
+    small = [outlines[i] for i in np.flatnonzero(spans < spans.max() / 6) if is_sun]
+    size = picture_size(camera_size(frame), 4.2 if small else 5.2)
+    figure, (view, *from_light) = panels(3 if small else 2, size, margin=(0, 0.8))
     index = frame.map_index
     tints = np.array([rgb(color) for color in (*_MAP_COLORS, "#808080")])
     shade = 0.35 + 0.65 * srgb(frame.image).mean(axis=-1, keepdims=True) / 255
@@ -45,8 +50,15 @@ def cascades(frame: Frame) -> Figure:
     reads = index >= 0
     stride = np.count_nonzero(reads) // _MOST_DOTS + 1
     x, y = _from_light(frame, frame.position[reads][::stride]).T
-    above.scatter(x, y, c=tints[index[reads][::stride]] / 255, s=1, linewidths=0, rasterized=True)
-    _draw_outlines(above, frame)
+    colors = tints[index[reads][::stride]] / 255
+    for ax, title in zip(from_light, ("Seen from the light", "The smaller maps"), strict=False):
+        ax.scatter(x, y, c=colors, s=1, alpha=0.6, linewidths=0, rasterized=True)
+        _draw_outlines(ax, outlines, is_sun)
+        ax.set_title(title, fontsize="medium")
+    if small:
+        from_light[1].ignore_existing_data_limits = True
+        from_light[1].update_datalim(np.vstack(small))
+        from_light[1].autoscale_view()
     entries = [(Patch(facecolor=_MAP_COLORS[i], edgecolor="0.3"), f"map {i}") for i in range(count)]
     entries.append((Patch(facecolor="0.5", edgecolor="0.3"), "none"))
     legend(figure, entries, loc="outside lower center", ncols=count + 1)
@@ -64,29 +76,26 @@ def _from_light(frame: Frame, points: Floats) -> Floats:
     if isinstance(light, DirectionalLight):
         return np.asarray((points - frame.scene.camera.eye) @ basis[:2].T)
     x, y, z = basis @ (points - light.position).T  # type: ignore[attr-defined]
-    return np.column_stack(np.degrees([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))]))
+    return np.asarray(np.degrees([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))]).T)
 
 
-def _draw_outlines(ax: Axes, frame: Frame) -> None:
-    light = frame.scene.lights[frame.light]
-    for shadow_map, color in zip(frame.maps, _MAP_COLORS, strict=False):
-        rim = np.column_stack([_OUTLINE, np.broadcast_to([0.5, 1], _OUTLINE.shape)])
-        world = rim @ np.linalg.inv(shadow_map.texture_from_world).T
-        outline = _from_light(frame, world[:, :3] / world[:, 3:])
-        outline = np.vstack([outline, outline[:1]])
-        if isinstance(light, PointLight):  # Lift the pen where longitude wraps.
-            jumps = np.flatnonzero(np.abs(np.diff(outline[:, 0])) > 180) + 1
-            outline = np.insert(outline, jumps, np.nan, axis=0)
-        ax.plot(*outline.T, color=color, linewidth=1.3)
-    if isinstance(light, DirectionalLight):
-        ax.plot(0, 0, "k^", markersize=5)
-        ax.annotate("camera", (0, 0), (5, -3), textcoords="offset points", fontsize="small")
-        ax.set(xlabel="right (world units)", ylabel="up (world units)")
+def _outlines(frame: Frame) -> list[Floats]:
+    rim = np.column_stack([_OUTLINE, np.broadcast_to([0.5, 1], _OUTLINE.shape)])
+    rims = (np.vstack([rim, rim[:1]]) @ np.linalg.inv(m.texture_from_world).T for m in frame.maps)
+    return [_from_light(frame, world[:, :3] / world[:, 3:]) for world in rims]
+
+
+def _draw_outlines(ax: Axes, outlines: list[Floats], is_sun: bool) -> None:
+    for outline, color in zip(outlines, _MAP_COLORS, strict=False):
+        # Lift the pen where longitude wraps.
+        jumps = np.flatnonzero((np.abs(np.diff(outline[:, 0])) > 180) & (not is_sun)) + 1
+        ax.plot(*np.insert(outline, jumps, np.nan, axis=0).T, color=color, linewidth=1.3)
+    if is_sun:
+        ax.set(xlabel="right of the camera (world units)", ylabel="above the camera")
     else:
         ax.set(xlabel="longitude (degrees)", ylabel="latitude (degrees)")
-    ax.set_facecolor("0.88")
-    ax.set_aspect("equal", adjustable="datalim" if isinstance(light, DirectionalLight) else "box")
-    ax.set_title("Seen from the light", fontsize="medium")
+    ax.set_facecolor("0.12")
+    ax.set_aspect("equal", adjustable="datalim" if is_sun else "box")
 
 
 def maps(frame: Frame) -> Figure:

@@ -181,10 +181,10 @@ def _draw_slice(ax: Axes, around: Surroundings, axis: int, blocker: float | None
     colors = [_STATES[state][0] for state in states[filled]]
     ax.bar(span[filled], stored - low, 1, low, align="edge", color=colors, ec="white", lw=0.6)
     ax.hlines(stored, span[filled], span[filled] + 1, color="0.25", linewidth=1.5)
-    ax.plot(along, plane, **_RECEIVER | {"marker": ""})
+    ax.plot(along, plane, **_RECEIVER, markevery=[])
     ax.plot(around.receiver[axis], around.heights(lookup.receiver_depth), **_RECEIVER)
     reach = along[[0, -1]] if around.is_flat else lookup.texel[axis] + np.arange(2)
-    ax.plot(reach, [compared] * 2, **_COMPARED | {"marker": ""})
+    ax.plot(reach, [compared] * 2, **_COMPARED, markevery=[])
     ax.plot(lookup.place[axis], compared, **_COMPARED)
     if blocker is not None:
         ax.plot(around.receiver[axis], blocker / lookup.texel_size, **_BLOCKER)

@@ -39,7 +39,7 @@ def tradeoff(
     and error bars. `log` makes both axes logarithmic, with room for 0.
     """
     study = metrics_of(study, x, y)
-    traced: dict[Axes, Floats] = {}
+    traced: list[tuple[Axes, Floats]] = []
 
     def draw(panel: Axes, line: xarray.Dataset, style: dict[str, Any]) -> Artist:
         if _is_numeric(line, along):
@@ -47,17 +47,21 @@ def tradeoff(
         else:
             style = style | {"linestyle": "none"}
         (xs, x_bars), (ys, y_bars) = (_mean_and_spread(line[name], along) for name in (x, y))
-        traced.setdefault(panel, np.column_stack([xs, ys]))
+        # Without a line to follow, every point needs its label.
+        if not (panel in dict(traced) and _is_numeric(line, along)):
+            traced.append((panel, np.column_stack([xs, ys])))
+        if panel.get_xscale() == "linear":
+            panel.locator_params("x", nbins=5)
         panel.set_xlabel(x, **PLAIN)
         panel.set_ylabel(y, **PLAIN)
         return panel.errorbar(xs, ys, y_bars, x_bars, **style).lines[0]
 
     figure = _lines(study, along, hue, ax, draw, [f"labels: {along}"])
     ordered = study.sortby(along) if _is_numeric(study, along) else study
-    for panel in traced if log else ():
-        panel.set_xscale("symlog", linthresh=_least_decade(study[x]), linscale=0.5)
-        panel.set_yscale("symlog", linthresh=_least_decade(study[y]), linscale=0.5)
-    for panel, points in traced.items():
+    for panel, _ in traced if log else ():
+        panel.set_xscale("symlog", linthresh=_least_decade(study[x]))
+        panel.set_yscale("symlog", linthresh=_least_decade(study[y]))
+    for panel, points in traced:
         _label_points(panel, points, labels_of(ordered, along), _is_numeric(study, along))
     return figure
 
@@ -91,7 +95,7 @@ def curves(
         panel.set_xlabel(x, **PLAIN)
         panel.set_ylabel(metric, **PLAIN)
         if log:
-            panel.set_yscale("symlog", linthresh=_least_decade(study[metric]), linscale=0.5)
+            panel.set_yscale("symlog", linthresh=_least_decade(study[metric]))
         return panel.errorbar(places, *_mean_and_spread(line[metric], x), **style).lines[0]
 
     return _lines(study, x, hue, ax, draw, [])
@@ -103,13 +107,14 @@ def heatmap(
     x: str | None = None,
     y: str | None = None,
     *,
+    log: bool = False,
     ax: Axes | None = None,
 ) -> Figure:
     """Colour a metric over two settings, by default the first two. A ring marks its least value."""
     study = metrics_of(study, metric)
     values = study[metric]
     free = [str(name) for name in values.dims if name not in (x, y)]
-    free.sort(key=lambda name: study.sizes[name] == 1)
+    free.sort(key=lambda name: (study.sizes[name] == 1, name == _OFFSETS))
     if len(free) < (x, y).count(None):
         has = ", ".join(map(str, values.dims)) or "none"
         raise ValueError(f"a heat map needs two dimensions, and the study has: {has}")
@@ -120,6 +125,8 @@ def heatmap(
     least, most = (finite.min(), finite.max()) if finite.size else (0, 1)
     colors = matplotlib.colormaps["viridis"].with_extremes(bad="0.85")
     scale = matplotlib.colors.Normalize(least, most)
+    if log and most > least:
+        scale = matplotlib.colors.SymLogNorm(_least_decade(values), 0.5, least, most)
     for panel, part in parts:
         cells = part[metric].transpose(y, x).values
         drawn = panel.imshow(
