@@ -46,7 +46,11 @@ class Clipper {
   }
 
   void add(std::uint32_t triangle, std::vector<ClipVertex>& output) const {
-    if (settings_.cull_served && is_served(casters_.geometry().corners(triangle))) return;
+    const Geometry& geometry = casters_.geometry();
+    if (settings_.cull_served &&
+        layout_.is_served_before(index_, geometry.corners(triangle), geometry.bounds)) {
+      return;
+    }
     Polygon polygon = casters_.polygon(triangle);
     if (settings_.caster_bias) polygon = biased(polygon, triangle, *settings_.caster_bias);
     polygon.clip(planes_);
@@ -59,20 +63,6 @@ class Clipper {
   }
 
  private:
-  [[nodiscard]] bool is_served(const Corners& corners) const {
-    return std::any_of(
-        layout_.maps.begin(), layout_.maps.begin() + static_cast<std::ptrdiff_t>(index_),
-        [&](const Map& nearer) {
-          return std::ranges::all_of(corners, [&](const dvec3& corner) {
-            if (layout_.selection == Selection::sphere)
-              return glm::distance(corner, dvec3(nearer.sphere)) <= nearer.sphere.w;
-            const Window window = Window::of(nearer.texture_from_world);
-            const dvec2 uv = window.project(corner);
-            return evaluate(window.w, corner) > 0 && layout_.inner.contains({uv, uv});
-          });
-        });
-  }
-
   [[nodiscard]] Polygon biased(const Polygon& polygon, std::uint32_t triangle,
                                const CasterBias& bias) const {
     const Geometry& geometry = casters_.geometry();

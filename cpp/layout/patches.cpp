@@ -52,6 +52,10 @@ Patches::Patches(const Camera& camera, const Light& light, const Points& points)
     list_.insert(list_.end(), parts[task].begin(), parts[task].end());
   }
 
+  // A tile's centres span seven pixels. This takes in the surface between one patch and the next,
+  // where `visibility_at` may look.
+  for (Patch& patch : list_) patch.box = patch.box.grown(patch.box.size() / 12.0);
+
   std::vector<std::pair<double, std::uint32_t>> order;
   for (std::uint32_t i = 0; i < list_.size(); ++i) order.emplace_back(list_[i].view_depths.low, i);
   tbb::parallel_sort(order);

@@ -34,8 +34,12 @@ void Device::check_faults() {
   if ((faults & kCutShort) != 0) throw CutShort{};
   if ((faults & kBeyondFootprint) != 0)
     refuse("the filter read texels beyond its declared footprint: raise its `#pragma footprint`");
-  if ((faults & kOutOfRange) != 0)
-    refuse("the filter's visibility() returned NaN or a value outside 0..1");
+  if ((faults & kOutOfRange) != 0) {
+    refuse(
+        "the filter returned NaN, or a value outside 0..1 from visibility(), or from encode() one "
+        "outside its storage: 0..1 for a summed table or 16 bits, ±65504 with `#pragma storage "
+        "float`");
+  }
 }
 
 void Device::clear_faults() {

@@ -15,8 +15,9 @@ constexpr Stage kTruth{"truth", 12};
 
 const Tracer& HostStages::tracer() {
   if (!tracer_) {
-    tracer_ = cached(kTracer, std::pair{scene.geometry->id, scene.anchor()},
-                     [&] { return Tracer(*scene.geometry, scene.anchor()); });
+    const int octave = std::ilogb(scene.scale());
+    tracer_ = cached(kTracer, std::tuple{scene.geometry->id, scene.anchor(), octave},
+                     [&] { return Tracer(*scene.geometry, scene.anchor(), std::exp2(octave)); });
   }
   return *tracer_;
 }

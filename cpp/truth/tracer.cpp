@@ -6,6 +6,8 @@
 #include <embree3/rtcore.h>
 #endif
 
+#include <mutex>
+
 #include "common/errors.hpp"
 #include "common/parallel.hpp"
 
@@ -14,6 +16,7 @@ namespace {
 
 // Eight roundings of a float32, relative to the size of the numbers involved.
 constexpr double kRounding = 0x1p-21;
+constexpr double kDoubleRounding = 0x1p-48;
 
 #if SHADOWLAB_EMBREE_MAJOR >= 4
 using Context = RTCRayQueryContext;
@@ -61,6 +64,18 @@ void check_embree() {
   if (error != RTC_ERROR_NONE) throw DeviceError(text("Embree failed with error ", error));
 }
 
+Box box_from(const dvec3& anchor, const Corners& corners) {
+  Box box;
+  for (const dvec3& corner : corners) box.add(corner - anchor);
+  return box;
+}
+
+// Rounding the far corners of a ground plane to float32 would move its near part visibly.
+bool is_huge(const Box& box, double scale) {
+  const double nearest = largest(glm::abs(glm::clamp(dvec3(0), box.low, box.high)));
+  return largest(box.size()) > 256 * (nearest + scale);
+}
+
 struct alignas(32) Lanes {
   std::array<int, kPacketSize> valid{};
 };
@@ -93,11 +108,12 @@ struct Tracer::Query {
   const Packet* packet;
   const ShadowRules* rules;
 
-  [[nodiscard]] bool accepts(std::uint32_t triangle, const vec2& weights, unsigned ray) const {
+  [[nodiscard]] bool accepts(std::uint32_t triangle, const vec2& weights, unsigned ray,
+                             double rounding = kRounding) const {
     const Geometry& geometry = tracer->geometry_;
     if (rules != nullptr &&
         (!rules->casters[geometry.mesh_of_triangle[triangle]] ||
-         tracer->passes_through(triangle, packet->rays[ray].origin, rules->scale))) {
+         tracer->passes_through(triangle, packet->rays[ray].origin, rules->scale, rounding))) {
       return false;
     }
     return geometry.is_solid(triangle, weights);
@@ -116,9 +132,69 @@ struct Tracer::Query {
       }
     }
   }
+
+  // Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
+  [[nodiscard]] std::optional<Hit> exact_hit(std::uint32_t triangle, unsigned index,
+                                             float length) const {
+    const Ray& ray = packet->rays[index];
+    const auto [first, second, third] = tracer->geometry_.corners(triangle);
+    const dvec3 p = glm::cross(ray.direction, third - first);
+    const dvec3 q = glm::cross(ray.origin - first, second - first);
+    const dvec3 found = dvec3(glm::dot(ray.origin - first, p), glm::dot(ray.direction, q),
+                              glm::dot(third - first, q)) /
+                        glm::dot(second - first, p);
+    // Neighbours overlap a little, so that no ray slips between them.
+    const bool inside =
+        std::min({found.x, found.y, 1 - found.x - found.y}) >= -16 * kDoubleRounding;
+    if (!(inside && found.z > 0 && found.z < length &&
+          accepts(triangle, found, index, kDoubleRounding)))
+      return std::nullopt;
+    return Hit{triangle, static_cast<float>(found.z), found};
+  }
+
+  template <class Arguments, class Report>
+  static void each_exact_hit(const Arguments* arguments, RTCRayN* rays, const Report& report) {
+    const auto* query = reinterpret_cast<const Query*>(arguments->context);
+    const std::uint32_t triangle = query->tracer->huge_[arguments->primID];
+    for (unsigned lane = 0; lane < arguments->N; ++lane) {
+      if (arguments->valid[lane] == 0) continue;
+      float& length = RTCRayN_tfar(rays, arguments->N, lane);
+      if (const auto hit = query->exact_hit(triangle, RTCRayN_id(rays, arguments->N, lane), length))
+        length = report(lane, *hit);
+    }
+  }
+
+  static void intersect_huge(const RTCIntersectFunctionNArguments* arguments) {
+    const unsigned count = arguments->N;
+    RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, count);
+    each_exact_hit(arguments, RTCRayHitN_RayN(arguments->rayhit, count),
+                   [&](unsigned lane, const Hit& hit) {
+                     RTCHitN_geomID(hits, count, lane) = arguments->geomID;
+                     RTCHitN_primID(hits, count, lane) = hit.triangle;
+                     RTCHitN_u(hits, count, lane) = hit.weights.x;
+                     RTCHitN_v(hits, count, lane) = hit.weights.y;
+                     return hit.distance;
+                   });
+  }
+
+  static void occlude_huge(const RTCOccludedFunctionNArguments* arguments) {
+    each_exact_hit(arguments, arguments->ray, [](unsigned /*lane*/, const Hit& /*hit*/) {
+      return -std::numeric_limits<float>::infinity();
+    });
+  }
+
+  static void bound_huge(const RTCBoundsFunctionArguments* arguments) {
+    const auto* tracer = static_cast<const Tracer*>(arguments->geometryUserPtr);
+    const Box box =
+        box_from(tracer->anchor_, tracer->geometry_.corners(tracer->huge_[arguments->primID]));
+    const Box padded = box.grown(dvec3(kRounding * largest(box.size())));
+    const vec3 low(padded.low);
+    const vec3 high(padded.high);
+    *arguments->bounds_o = {low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
+  }
 };
 
-Tracer::Tracer(const Geometry& geometry, const dvec3& anchor)
+Tracer::Tracer(const Geometry& geometry, const dvec3& anchor, double scale)
     : geometry_(geometry), anchor_(anchor), scene_(rtcNewScene(device()), rtcReleaseScene) {
   const std::shared_ptr<RTCGeometryTy> mesh(rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE),
                                             rtcReleaseGeometry);
@@ -132,17 +208,36 @@ Tracer::Tracer(const Geometry& geometry, const dvec3& anchor)
   parallel_for(geometry.positions.size(), kLightWork,
                [&](std::size_t i) { positions[i] = geometry.positions[i] - anchor; });
   // Rounding can give a degenerate triangle some area, but it would still have no normal.
+  std::mutex huge_mutex;
   parallel_for(geometry.triangles.size(), kLightWork, [&](std::size_t i) {
-    triangles[i] = geometry.area_normal(i) == dvec3(0) ? uvec3(geometry.triangles[i].x)
-                                                       : geometry.triangles[i];
+    const bool degenerate = geometry.area_normal(i) == dvec3(0);
+    const bool huge = !degenerate && is_huge(box_from(anchor, geometry.corners(i)), scale);
+    triangles[i] = degenerate || huge ? uvec3(geometry.triangles[i].x) : geometry.triangles[i];
+    if (!huge) return;
+    const std::scoped_lock lock(huge_mutex);
+    huge_.push_back(static_cast<std::uint32_t>(i));
   });
   rtcSetGeometryIntersectFilterFunction(mesh.get(), Query::filter);
   rtcSetGeometryOccludedFilterFunction(mesh.get(), Query::filter);
   rtcCommitGeometry(mesh.get());
   rtcAttachGeometry(scene_.get(), mesh.get());
+  if (!huge_.empty()) attach_huge_triangles();
   rtcSetSceneFlags(scene_.get(), RTC_SCENE_FLAG_ROBUST);
   rtcCommitScene(scene_.get());
   check_embree();
+}
+
+void Tracer::attach_huge_triangles() {
+  std::ranges::sort(huge_);
+  const std::shared_ptr<RTCGeometryTy> exact(rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_USER),
+                                             rtcReleaseGeometry);
+  rtcSetGeometryUserPrimitiveCount(exact.get(), huge_.size());
+  rtcSetGeometryUserData(exact.get(), this);  // Read only while the constructor commits the scene.
+  rtcSetGeometryBoundsFunction(exact.get(), Query::bound_huge, nullptr);
+  rtcSetGeometryIntersectFunction(exact.get(), Query::intersect_huge);
+  rtcSetGeometryOccludedFunction(exact.get(), Query::occlude_huge);
+  rtcCommitGeometry(exact.get());
+  rtcAttachGeometry(scene_.get(), exact.get());
 }
 
 Hits Tracer::intersect(const Packet& packet, const ShadowRules* rules) const {
@@ -179,13 +274,14 @@ double Tracer::resolution_at(const dvec3& point, double scale) const {
 
 // Decided in double precision: a ray's own triangle, its neighbours in the same plane and any
 // coincident copy of them never block it, at any scale.
-bool Tracer::passes_through(std::uint32_t triangle, const dvec3& point, double scale) const {
+bool Tracer::passes_through(std::uint32_t triangle, const dvec3& point, double scale,
+                            double rounding) const {
   const Corners corners = geometry_.corners(triangle);
   const dvec3 normal = geometry_.area_normal(triangle);
   dvec3 magnitude(0);
   for (const dvec3& corner : corners) magnitude = glm::max(magnitude, glm::abs(corner - anchor_));
   // Twice the resolution, because the ray starts one resolution above its surface.
-  const double tolerance = kRounding * glm::dot(glm::abs(normal), magnitude) +
+  const double tolerance = rounding * glm::dot(glm::abs(normal), magnitude) +
                            2 * resolution_at(point, scale) * glm::length(normal);
   return std::abs(glm::dot(point - corners[0], normal)) <= tolerance;
 }

@@ -39,8 +39,8 @@ struct ShadowRules {
 
 class Tracer : public Identified {
  public:
-  // The geometry must outlive every query.
-  Tracer(const Geometry& geometry, const dvec3& anchor);
+  // The geometry must outlive every query. `scale` need only be right within a factor of two.
+  Tracer(const Geometry& geometry, const dvec3& anchor, double scale);
 
   [[nodiscard]] Hits intersect(const Packet& packet, const ShadowRules* rules = nullptr) const;
   [[nodiscard]] std::array<bool, kPacketSize> occluded(const Packet& packet,
@@ -52,10 +52,13 @@ class Tracer : public Identified {
 
  private:
   struct Query;
-  [[nodiscard]] bool passes_through(std::uint32_t triangle, const dvec3& point, double scale) const;
+  [[nodiscard]] bool passes_through(std::uint32_t triangle, const dvec3& point, double scale,
+                                    double rounding) const;
+  void attach_huge_triangles();
 
   const Geometry& geometry_;
   dvec3 anchor_;
+  std::vector<std::uint32_t> huge_;  // Intersected in double precision.
   std::shared_ptr<RTCSceneTy> scene_;
 };
 

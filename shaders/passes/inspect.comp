@@ -23,6 +23,6 @@ void process(int index) {
 
     float map = lookups.choice.fade < 1.0 ? float(site.map) : -1.0;
     imageStore(u_result, cell_of(index, 0), vec4(map, site.lookup.xy, site.texel_size));
-    imageStore(u_result, cell_of(index, 1), vec4(vec3(site.receiver.z, compared, stored) - u_near_depth, distance_of_gap(site, site.lookup.z - compared)));
+    imageStore(u_result, cell_of(index, 1), vec4(vec3(site.receiver.z, compared, stored) - u_near_depth, TEST_SILHOUETTE != 0 ? 0.0 : distance_of_gap(site, site.lookup.z - compared)));
     imageStore(u_result, cell_of(index, 2), vec4(texel_pixels, perspective, texel_pixels / perspective, 0.0));
 }

@@ -46,7 +46,7 @@ float run_filter(Site site, vec2 bias, bool presumed_lit) {
     vec4 linear = u_row_linear[site.map];
     at.depth_range = -1.0 / dot(linear.xyz, site.point.to_light);
     float lowered = bias_amount(site, bias) / (u_depth_bias_unit.z > 0.0 ? 1.0 : at.depth_range);
-    at.depth = clamp(dot(linear, vec4(site.position, 1.0)) - lowered, 0.0, 1.0);
+    at.depth = clamp(dot(linear, vec4(site.position, 1.0)) - (BLURRED + SUMMED != 0 ? lowered : 0.0), 0.0, 1.0);
 
     float visible = visibility(at);
     if (!(visible >= -1e-3 && visible <= 1.001)) own_faults |= FAULT_OUT_OF_RANGE;
