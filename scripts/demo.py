@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 import shadowlab as sl
 
 GRID = {
-    "depth_bias": np.linspace(0, 8, 33),
+    "depth_bias": np.linspace(0, 16, 33),
     "resolution": [512, 1024, 2048],
     "split_lambda": [0.5, 0.75, 0.9],
 }

@@ -71,7 +71,7 @@ class Settings(TypedDict, total=False):
     cull: Literal["none", "back", "front"] | None
     'Which faces are left out of the maps, as the light sees them. One of none, back, front. Default: none.'
     cull_served: bool | None
-    "Leaves out of a cascade the triangles that lie wholly within a nearer one's sphere or map. True or False. Default: False."
+    "Leaves out of a cascade the triangles whose shadows a nearer one's sphere or map holds. True or False. Default: False."
     rasteriser: Literal["auto", "hardware", "compute"] | None
     'What draws the maps. "auto" takes the compute shader on data-centre GPUs. Formats other than "d32f", and the rasteriser\'s biases, always take the hardware. One of auto, hardware, compute. Default: auto.'
     raster_bias: _Float | None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .._grid import label
+from .._tables import inert
 
 if TYPE_CHECKING:
     import pandas
@@ -60,12 +61,7 @@ def save_csv(table: "pandas.DataFrame", options: argparse.Namespace) -> None:
 
 
 def csv(table: "pandas.DataFrame") -> str:
-    return str(table.map(_as_text).to_csv(index=False))
-
-
-def _as_text(cell: Any) -> Any:
-    """Keep a spreadsheet from taking a file's name for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+    return table.map(inert).to_csv(index=False)
 
 
 def show(values: dict[Any, Any]) -> None:
