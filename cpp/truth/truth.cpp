@@ -1,5 +1,8 @@
 #include "truth/truth.hpp"
 
+#include <numeric>
+#include <utility>
+
 #include "common/parallel.hpp"
 #include "truth/light_sampler.hpp"
 
@@ -68,8 +71,11 @@ struct Tally {
 
 // Doubles the samples of a run of points until the estimates settle. The last doubling moved each
 // estimate by about its standard error, or by somewhat more, since the samples are stratified.
-void trace_soft_run(const Light& light, const Tracer& tracer, const ShadowRules& rules,
-                    const Points& points, std::size_t first, std::size_t count, Truth& truth) {
+// Returns whether it found a penumbra, for which it looks with `first_samples` for each point.
+bool trace_soft_run(const Light& light, const Tracer& tracer, const ShadowRules& rules,
+                    const Points& points, std::size_t run, int first_samples, Truth& truth) {
+  const std::size_t first = run * kNeighbours;
+  const std::size_t count = std::min(kNeighbours, points.list.size() - first);
   std::array<LightSampler, kNeighbours> samplers;
   std::array<Tally, kNeighbours> tallies{};
   for (std::size_t i = 0; i < count; ++i) {
@@ -81,7 +87,7 @@ void trace_soft_run(const Light& light, const Tracer& tracer, const ShadowRules&
   });
   double noise = 0;
   int done = 0;
-  for (int total = points.from_camera ? kFirstSamples : kLoneSamples / 2;; total *= 2) {
+  for (int total = first_samples;; total *= 2) {
     const auto before = tallies;
     for (std::size_t i = 0; i < count; ++i) {
       const Point& point = points.list[first + i];
@@ -112,6 +118,50 @@ void trace_soft_run(const Light& light, const Tracer& tracer, const ShadowRules&
         std::ldexp(std::round(std::ldexp(mean, kVisibilityBits)), -kVisibilityBits));
     truth.noise[first + i] = tallies[i].mixed() ? static_cast<float>(noise) : 0;
   }
+  return done > 0;
+}
+
+// The first samples can all miss a thin blocker, or the faint rim of a penumbra, and stopping there
+// would lose its shadow. So every run beside a penumbra looks again, harder, until none finds more.
+void trace_soft(const Scene& scene, const Light& light, const Tracer& tracer, const Points& points,
+                Truth& truth) {
+  constexpr std::size_t kNoRun = -1;
+  const ShadowRules rules{light.casters, scene.scale()};
+  std::vector<std::size_t> runs(divide_up(points.list.size(), kNeighbours));
+  std::iota(runs.begin(), runs.end(), 0);
+  std::vector<std::uint8_t> is_final(runs.size());
+  const auto trace_runs = [&](int first_samples) {
+    std::vector<std::size_t> in_penumbra = runs;
+    parallel_for(runs.size(), 8, [&](std::size_t i) {
+      if (!trace_soft_run(light, tracer, rules, points, runs[i], first_samples, truth))
+        in_penumbra[i] = kNoRun;
+    });
+    std::erase(in_penumbra, kNoRun);
+    for (const std::size_t run : in_penumbra) is_final[run] = 1;
+    return in_penumbra;
+  };
+  std::vector<std::size_t> found =
+      trace_runs(points.from_camera ? kFirstSamples : kLoneSamples / 2);
+  if (!points.from_camera) return;
+
+  std::vector<std::size_t> run_of_pixel(scene.camera.pixel_count(), kNoRun);
+  for (std::size_t i = 0; i < points.list.size(); ++i)
+    run_of_pixel[points.list[i].pixel] = i / kNeighbours;
+  const std::size_t width = scene.camera.size.x;
+  while (!found.empty()) {
+    runs.clear();
+    for (const std::size_t run : found) {
+      const std::size_t end = std::min((run + 1) * kNeighbours, points.list.size());
+      for (std::size_t i = run * kNeighbours; i < end; ++i) {
+        const std::size_t pixel = points.list[i].pixel;
+        for (const std::size_t beside : {pixel - width, pixel - 1, pixel + 1, pixel + width}) {
+          const std::size_t other = beside < run_of_pixel.size() ? run_of_pixel[beside] : kNoRun;
+          if (other != kNoRun && std::exchange(is_final[other], 1) == 0) runs.push_back(other);
+        }
+      }
+    }
+    found = trace_runs(kLeastPenumbraSamples);
+  }
 }
 
 }  // namespace
@@ -122,11 +172,7 @@ Truth trace_truth(const Scene& scene, const Light& light, const Tracer& tracer,
   const ShadowRules rules{light.casters, scene.scale()};
   Truth truth{{}, Array<float>(count), Array<float>(light.is_soft() ? count : 0)};
   if (light.is_soft()) {
-    parallel_for(divide_up(count, kNeighbours), 8, [&](std::size_t run) {
-      const std::size_t first = run * kNeighbours;
-      trace_soft_run(light, tracer, rules, points, first, std::min(kNeighbours, count - first),
-                     truth);
-    });
+    trace_soft(scene, light, tracer, points, truth);
     return truth;
   }
   parallel_ranges(
