@@ -1,5 +1,7 @@
 #include "layout/layout.hpp"
 
+#include <span>
+
 namespace shadowlab {
 
 double Map::texel_size_at(const dvec3& point, const ivec2& size) const {
@@ -17,6 +19,41 @@ double Map::texel_size_at(const dvec3& point, const ivec2& size) const {
 void Map::shift(const dvec2& uv) {
   texture_from_world = translation({uv, 0}) * texture_from_world;
   used = {used.low + uv, used.high + uv};
+}
+
+bool Layout::is_served_before(std::size_t index, const Corners& triangle, const Box& bounds) const {
+  // The shadow ends, at the latest, on the face of the bounds through which one ray leaves them.
+  const dvec3 along = glm::normalize(dvec3(maps[index].linear_depth));
+  const dvec3 exit = glm::mix(bounds.low, bounds.high, glm::greaterThan(along, dvec3(0)));
+  const auto run = [&](const dvec3& corner, int axis) {
+    return along[axis] == 0 ? kInfinity : (exit[axis] - corner[axis]) / along[axis];
+  };
+  const int axis =
+      std::ranges::min({0, 1, 2}, {}, [&](int each) { return run(triangle[0], each); });
+  const double guard = (1 - inner.size().x) / 2 * size.x;
+
+  const auto holds = [&](const Map& nearer, const dvec3& corner) {
+    const double own_texel = nearer.texel_size_at(corner, size);
+    // The filter of cascade `index` reads this far from a point that the nearer one does not hold.
+    const double reach = guard * maps[index].texel_size_at(corner, size);
+    if (selection == Selection::sphere) {
+      const dvec3 centre(nearer.sphere);
+      return std::max(glm::distance(corner, centre),
+                      glm::distance(corner + along * run(corner, axis), centre)) <=
+             nearer.sphere.w * (1 - blend) - guard * own_texel - reach;
+    }
+    const Window window = Window::of(nearer.texture_from_world);
+    const double w = evaluate(window.w, corner);
+    const dvec2 uv = window.project(corner);
+    const dvec2 per_unit(glm::length(dvec3(window.u - window.w * uv.x)),
+                         glm::length(dvec3(window.v - window.w * uv.y)));
+    return w > 0 &&
+           inner.grown(-inner.size() * blend / 2.0 - per_unit * reach / w).contains({uv, uv});
+  };
+  return std::ranges::any_of(std::span(maps).first(index), [&](const Map& nearer) {
+    return std::ranges::all_of(triangle,
+                               [&](const dvec3& corner) { return holds(nearer, corner); });
+  });
 }
 
 Rect Window::reached_by(const Box& box) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/identity.hpp"
+#include "scene/geometry.hpp"
 #include "settings/settings.hpp"
 
 namespace shadowlab {
@@ -37,6 +38,11 @@ struct Layout : Identified {
   bool ends_at_far_plane = false;
   Rect inner = kUnitRect;      // A map without its guard.
   std::vector<double> splits;  // View depths, one more than maps. Only a sun has them.
+  double blend = 0;
+
+  // Whether all that a triangle can shadow, within `bounds`, reads a cascade before `index` alone.
+  [[nodiscard]] bool is_served_before(std::size_t index, const Corners& triangle,
+                                      const Box& bounds) const;
 
   [[nodiscard]] std::size_t bytes() const { return maps.size() * sizeof(Map); }
 };

@@ -7,16 +7,29 @@ namespace {
 
 // For fits that enclose whole slices, whose near plane may lie far before anything visible.
 constexpr double kSliceLambda = 0.8;
+// The slack keeps depths that are rounded to float32 within the range.
+constexpr double kSlack = 1e-6;
+constexpr double kSteadyNearShare = 1e-3;
+
+// A sphere is stable only while its radius is, so its range follows the view in rare steps.
+Interval steadied(const Camera& camera, const Interval& visible) {
+  const double high = visible.high * (1 + kSlack);
+  if (!camera.orthographic) return {0, std::exp2(std::ceil(2 * std::log2(high)) / 2)};
+  const double step = camera.height_at(0) / 2;
+  return {std::floor(visible.low * (1 - kSlack) / step) * step, std::ceil(high / step) * step};
+}
 
 }  // namespace
 
 std::vector<double> split_depths(const Camera& camera, const Interval& visible_depths,
                                  const LayoutSettings& settings) {
-  // The slack keeps depths that are rounded to float32 within the range.
-  constexpr double kSlack = 1e-6;
-  const double far = settings.max_distance.value_or(visible_depths.high * (1 + kSlack));
-  const double nearest_visible =
-      visible_depths.low < far ? visible_depths.low * (1 - kSlack) : far / 2;
+  const Interval wanted =
+      settings.fit == Fit::sphere
+          ? steadied(camera, visible_depths)
+          : Interval{visible_depths.low * (1 - kSlack), visible_depths.high * (1 + kSlack)};
+  const double far = settings.max_distance.value_or(wanted.high);
+  double nearest_visible = wanted.low < far ? wanted.low : far / 2;
+  if (nearest_visible == 0) nearest_visible = far * kSteadyNearShare;
   double near = std::max(camera.near.value_or(nearest_visible), far * kSlack);
 
   std::vector<double> depths;

@@ -159,14 +159,19 @@ Map make_map(const View& view, const LayoutSettings& settings, const Window& inn
 }  // namespace
 
 Layout cascade_layout(const View& view, const LayoutSettings& settings) {
+  const Camera& camera = view.scene.camera;
   Layout layout;
-  layout.splits = split_depths(view.scene.camera, view.visible_depths, settings);
+  layout.splits = split_depths(camera, view.visible_depths, settings);
   layout.selection = static_cast<Selection>(settings.cascade_select);
+  layout.blend = settings.cascade_blend;
   layout.ends_at_far_plane = has_explicit_depth(settings);
   const std::vector<double>& splits = layout.splits;
   for (int i = 0; i < settings.cascades; ++i) {
     const double blended = i == 0 ? 0 : settings.cascade_blend * (splits[i] - splits[i - 1]);
-    const Interval depths{splits[i] - blended, splits[i + 1]};
+    Interval depths{splits[i] - blended, splits[i + 1]};
+    // Without a near plane, the camera may see things before a sphere fit's first split.
+    if (i == 0 && settings.fit == Fit::sphere && !camera.near && !camera.orthographic)
+      depths.low = 0;
     // The device compares view depths in float32.
     const Interval looked_up{i == 0 ? 0 : depths.low * (1 - 1e-6), depths.high * (1 + 1e-6)};
     Box visible = view.patches.box_between(looked_up);

@@ -142,7 +142,7 @@ std::vector<Setting> make_table() {
     {"cull", "depth", choice(MEMBER(depth.cull), {"none", "back", "front"}), "",
      "Which faces are left out of the maps, as the light sees them.", kAlways},
     {"cull_served", "depth", flag(MEMBER(depth.cull_served)), "",
-     "Leaves out of a cascade the triangles that lie wholly within a nearer one's sphere or map.",
+     "Leaves out of a cascade the triangles whose shadows a nearer one's sphere or map holds.",
      kDepthCascades, Role::division},
     {"rasteriser", "depth", choice(MEMBER(depth.rasteriser), {"auto", "hardware", "compute"}), "",
      "What draws the maps. \"auto\" takes the compute shader on data-centre GPUs. Formats other than "
