@@ -147,9 +147,13 @@ NamedValues Resolved::report(const Light& light) const {
   NamedValues result =
       conditions::has_texels(settings, light) ? settings.filter->parameters : NamedValues();
   for (std::size_t index = 0; index < table.size(); ++index) {
-    if (used[index] || table[index].role == Role::bias) {
-      result[std::string(table[index].name)] =
-          used[index] ? table[index].field.get(readable) : Value();
+    const Setting& setting = table[index];
+    // The report names every bias, so it also says how each is to be read.
+    const bool qualifies = !setting.condition.qualifies.empty() && setting.applies(settings, light);
+    if (used[index] || qualifies) {
+      result[std::string(setting.name)] = setting.field.get(readable);
+    } else if (setting.role == Role::bias) {
+      result[std::string(setting.name)] = {};
     }
   }
   return result;
