@@ -1,5 +1,7 @@
 """Small scenes that many tests share."""
 
+import numpy as np
+
 import shadowlab as sl
 from shadowlab.scenes import shapes
 
@@ -25,3 +27,29 @@ def cube(centre=(0, 0.5, 0), **keywords):
 
 def small_courtyard():
     return sl.scenes.courtyard(size=SIZE)
+
+
+def plate(centre, half_x, half_z=None, **keywords):
+    """A level rectangle that faces up."""
+    return shapes.quad(centre, (half_x, 0, 0), (0, 0, -(half_z or half_x)), **keywords)
+
+
+def along_x(x, z=0.0):
+    """Points on the ground."""
+    return np.stack(np.broadcast_arrays(x, 0.0, z), axis=-1)
+
+
+def turned(degrees, axis):
+    """The 4x4 rotation about an axis through the origin."""
+    cross = np.cross(np.eye(3), np.divide(axis, np.linalg.norm(axis)))
+    angle = np.radians(degrees)
+    matrix = np.eye(4)
+    matrix[:3, :3] += np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
+    return matrix
+
+
+def projected(shadow_map, points):
+    """(u, v, depth) of world points in a map."""
+    matrix = shadow_map.texture_from_world
+    place = points @ matrix[:, :3].T + matrix[:, 3]
+    return place[..., :3] / place[..., 3:]
