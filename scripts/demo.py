@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import shadowlab as sl
+from shadowlab.cli import _scenes, _with_negatives_attached
 
 GRID = {
     "depth_bias": np.linspace(0, 16, 33),
@@ -28,7 +29,7 @@ def table(study):
     )
 
 
-def figure(scene, study):
+def figure(scene, study, where):
     """Draw the best point's errors, and how the faults move around that point."""
     best = study.isel(study.error.argmin(...))
     settings = {name: best[name].item() for name in GRID}
@@ -39,37 +40,36 @@ def figure(scene, study):
     def along(*names):
         return study.sel({n: v for n, v in settings.items() if n not in names}, drop=True)
 
-    sl.plot.errors(sl.render(scene, **settings), ax=errors)
+    sl.plot.errors(sl.render(scene, **where, **settings), ax=errors)
     sl.plot.causes(along("depth_bias"), "depth_bias", ax=causes)
     sl.plot.tradeoff(along("depth_bias", "resolution"), hue="resolution", ax=tradeoff)
     sl.plot.heatmap(along("resolution", "split_lambda"), "aliasing", ax=aliasing)
-    causes.set_title("Error by cause")
+    causes.set_title("The same against the bias")
     tradeoff.set_title("Bias trades acne for peter-panning")
     aliasing.set_title("Resolution and splits decide aliasing")
     return result
 
 
-def run(scene, picture):
+def run(scene, picture, **where):
     start = time.perf_counter()
-    study = sl.sweep(scene, **GRID)
+    study = sl.sweep(scene, **where, **GRID)
     seconds = time.perf_counter() - start
     print(f"{study.error.size} points in {seconds:.1f} s on {study.attrs['device']}\n")
     print("The depth_bias with the least error, for each resolution and split:\n")
     print(table(study))
     picture.parent.mkdir(exist_ok=True)
-    figure(scene, study).savefig(picture, dpi=110)
+    figure(scene, study, where).savefig(picture, dpi=110)
     print(f"\nSaved {picture}")
 
 
 def main():
     parser = argparse.ArgumentParser("scripts/demo", description=__doc__)
-    parser.add_argument("file", nargs="?", type=Path, help="a scene; the default is the courtyard")
-    file = parser.parse_args().file
+    _scenes.add_flags(parser, several=False)
+    options = parser.parse_args(_with_negatives_attached(sys.argv[1:] or ["courtyard"]))
     try:
-        scene = sl.load(file) if file else sl.scenes.courtyard()
-        name = file.stem if file else "courtyard"
+        ((name, scene),) = _scenes.parse(options).items()
         print(f"{name}: {scene.triangle_count:,} triangles", flush=True)
-        run(scene, OUTPUT / f"{name}.png")
+        run(scene, OUTPUT / f"{Path(name).stem}.png", light=options.light, device=options.device)
     except (OSError, ValueError, sl.DeviceError) as error:
         sys.exit(f"error: {error}")
 
