@@ -134,6 +134,13 @@ def test_hdrp_has_four_quality_tiers(scene):
         assert frame.visibility[frame.scored].min() < 0.5
 
 
+def test_hdrps_pcss_keeps_near_points_in_the_first_cascade():
+    scene = support.on_ground(view=support.camera((0, 1, 0), (0, 1, -1), near=4))
+    frame = sl.render(scene, preset="unity_hdrp", shadowFilteringQuality="high")
+    near = frame.scored & (frame.view_depth > 4.5) & (frame.view_depth < 10)
+    assert set(frame.map_index[near]) == {0}
+
+
 def test_explicit_settings_override_and_the_rest_stay(scene):
     settings = sl.render(scene, preset="bevy", depth_bias=0.5, cascades=2).settings
     assert (settings["depth_bias"], settings["depth_bias_unit"]) == (0.5, "world")

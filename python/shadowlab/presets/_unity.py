@@ -67,9 +67,12 @@ URP = Preset(
 def _hdrp_filter(knobs: Inputs) -> Values:
     quality = knobs["shadowFilteringQuality"]
     if quality == "high":
+        # A cascade is as deep as it is wide. More room than that needs would shrink its sphere.
+        widest = math.tan(math.radians(knobs["angularDiameter"] / 2)) * knobs["shadowResolution"]
         return {
             "filter": "pcss",
             "light_size": knobs["angularDiameter"],
+            "max_radius": min(max(2 * widest, 8), 48),
             "search_taps": knobs["blockerSampleCount"],
             "taps": knobs["filterSampleCount"],
         }

@@ -130,16 +130,17 @@ class _Branch:
         self.search.add(place, *trials.run(self.settings | values, self.bias))
 
 
-def _search(branches: Sequence[_Branch], trials: Trials, steps: int, progress: bool) -> None:
+def _run(branches: Sequence[_Branch], trials: Trials, steps: int, progress: bool) -> None:
     openings = [(branch, place) for branch in branches for place in branch.search.opening()]
     with ProgressBar(len(openings) + steps, _checks.flag("progress", progress)) as bar:
         for done, (branch, place) in enumerate(openings, 1):
             branch.measure(place, trials)
             bar.show(done)
         for step in range(1, steps + 1):
-            best = trials.best
-            branch = max(branches, key=lambda each: each.search.propose(best)[0])
-            promise, place = branch.search.propose(best)
+            best, share = trials.best, (step - 1) / max(steps - 1, 1)
+            proposals = [each.search.propose(best, share) for each in branches]
+            chosen = max(range(len(branches)), key=lambda index: proposals[index][0])
+            branch, (promise, place) = branches[chosen], proposals[chosen]
             if best == 0 or promise == -math.inf:
                 break
             branch.measure(place, trials)

@@ -13,6 +13,8 @@ from .._checks import Floats
 from ._space import Range
 
 _CANDIDATES = 1024
+# New places keep their distance, or a model that knows little would creep along from its best.
+_FIRST_SPACING, _LAST_SPACING = 0.1, 0.005
 _LENGTHS = (0.15, 0.3, 0.6, 1.2, 2.4)
 # Metrics jitter as the texel grid slides over the scene, which is modelled as noise.
 _NOISES = (1e-6, 1e-3, 3e-2)
@@ -50,16 +52,20 @@ class Search:
         self.excesses = np.append(self.excesses, excess)
         self._proposal = None
 
-    def propose(self, best: float) -> tuple[float, Floats]:
-        """Return how promising the next place is, and that place. `best` is inf until one holds."""
+    def propose(self, best: float, progress: float) -> tuple[float, Floats]:
+        """Return how promising the next place is, and that place.
+
+        `best` is inf until the limits have held, and `progress` runs from 0 to 1 over the search.
+        """
         if self._proposal is None or self._proposal[0] != best:
-            self._proposal = best, self._most_promising(best)
+            spacing = _FIRST_SPACING * (_LAST_SPACING / _FIRST_SPACING) ** progress
+            self._proposal = best, self._most_promising(best, spacing)
         return self._proposal[1]
 
-    def _most_promising(self, best: float) -> tuple[float, Floats]:
+    def _most_promising(self, best: float, spacing: float) -> tuple[float, Floats]:
         from scipy.special import ndtr
 
-        places = self._candidates()
+        places = self._candidates(spacing)
         if len(places) == 0:
             return -math.inf, self.places[0]
         mean, deviation = _predict(self.places, self.excesses, places)
@@ -72,15 +78,16 @@ class Search:
             promise *= deviation * (z * ndtr(z) + np.exp(-z * z / 2) / math.sqrt(2 * math.pi))
         return float(promise.max()), places[promise.argmax()]
 
-    def _candidates(self) -> Floats:
+    def _candidates(self, spacing: float) -> Floats:
         """Return new places: some anywhere, and some at every scale around the best so far."""
         shape = (_CANDIDATES // 2, len(self.ranges))
         leader = self.places[np.lexsort((self.objectives, np.maximum(self.excesses, 0)))[0]]
         scales = np.geomspace(0.003, 0.3, shape[0])[:, None]
         near = leader + scales * self._random.standard_normal(shape)
         places = self._rounded(np.vstack([self._random.uniform(-0.05, 1.05, shape), near]))
-        distances = np.abs(places[:, None] - self.places).max(axis=2, initial=0)
-        return places[distances.min(axis=1) > 1e-3]  # type: ignore[no-any-return]
+        distances = np.abs(places[:, None] - self.places).max(axis=2, initial=0).min(axis=1)
+        apart: Floats = places[(distances > 0) & (distances >= min(spacing, distances.max()))]
+        return apart
 
     def _rounded(self, places: Floats) -> Floats:
         places = np.clip(places, 0, 1)
