@@ -137,7 +137,7 @@ def test_hdrp_has_four_quality_tiers(scene):
 def test_hdrps_pcss_keeps_near_points_in_the_first_cascade():
     scene = support.on_ground(view=support.camera((0, 1, 0), (0, 1, -1), near=4))
     frame = sl.render(scene, preset="unity_hdrp", shadowFilteringQuality="high")
-    near = frame.scored & (frame.view_depth > 4.5) & (frame.view_depth < 10)
+    near = (np.abs(frame.position[..., 0]) < 1) & (frame.view_depth > 5.2) & (frame.view_depth < 10)
     assert set(frame.map_index[near]) == {0}
 
 

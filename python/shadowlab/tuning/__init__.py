@@ -86,7 +86,7 @@ def tune(
     branches = [_Branch.of(point, ranges, trials, seed) for point in points]
     free = max(len(branch.search.ranges) for branch in branches)
     usual = math.ceil(min(len(branches), 4) ** 0.5 * free * (7 * free - 2))
-    _search(
+    _run(
         branches,
         trials,
         _count("steps", min(usual, MAX_STEPS) if steps is None else steps, MAX_STEPS),
