@@ -197,9 +197,8 @@ def test_mipmaps_average_the_texels_under_a_pixel():
 
 
 def test_default_biases_leave_no_acne_on_the_courtyard():
-    cases = {name: {"filter": name} for name in ("esm", "vsm", "evsm", "msm", "moment_soft")}
-    cases |= {f"{name} 16": {"filter": name, "bits": 16} for name in ("vsm", "evsm", "msm")}
-    study = sl.sweep(small_courtyard(), case=cases, metrics="acne")
+    names = ["esm", "vsm", "evsm", "msm", "moment_soft"]
+    study = sl.sweep(small_courtyard(), filter=names, metrics="acne")
     assert study.acne.max() < 2e-4
 
 

@@ -6,3 +6,5 @@ uniform int samples = 1;       // {1, 2, 4, 8}: Multisampling of the map before 
 #pragma kind blurred
 #pragma ideal pcf
 #pragma footprint 0.5 * kernel + 0.5
+// On a plane the mean is the receiver's own depth, so only curves and creases need this.
+#pragma bias max(kernel + 1, 4) / 8, max(kernel + 1, 4) / 8, 0

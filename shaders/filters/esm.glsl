@@ -4,7 +4,6 @@
 uniform float exponent = bits == 16 ? 11 : 80;  // [0.1, bits == 16 ? 11 : 80]: The sharpness.
 #pragma components 1
 #pragma storage float
-#pragma bias 0.5, 0.5, 0
 
 vec4 encode(float depth) { return vec4(exp(exponent * depth)); }
 

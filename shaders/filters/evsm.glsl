@@ -10,7 +10,6 @@ uniform float negative_exponent = 5;  // [0.1, bits == 16 ? 5.54 : 42] if compon
 uniform float variance_bias = bits == 16 ? 5e-3 : 1e-4;  // [1e-6, 0.02]: The least deviation, in signed depth.
 #pragma components components
 #pragma storage float
-#pragma bias 0.5, 0.5, 0
 
 vec2 warped(float depth) {
     float z = 2.0 * depth - 1.0;

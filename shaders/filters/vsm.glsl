@@ -5,7 +5,6 @@
 #include "chebyshev.glsl"
 uniform float min_variance = bits == 16 ? 5e-6 : 1e-7;  // [1e-12, 1] depth²: Hides rounding.
 #pragma components 2
-#pragma bias 0.5, 0.5, 0
 
 vec4 encode(float depth) { return vec4(depth, depth * depth, 0.0, 0.0); }
 
