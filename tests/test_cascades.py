@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
-from support import SIZE, along_x, camera, cube, on_ground, plate, projected
 
 import shadowlab as sl
 from shadowlab.scenes import shapes
+from support import SIZE, along_x, camera, cube, on_ground, plate, projected
 
 SUN = sl.DirectionalLight((-1, -2, 0.4))
 OVERHEAD = sl.DirectionalLight((0, -1, 0))

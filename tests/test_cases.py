@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import SIZE, along_x, camera, cube, on_ground, plate, turned
 
 import shadowlab as sl
 from shadowlab.scenes import shapes
+from support import SIZE, along_x, camera, cube, on_ground, plate, turned
 
 
 def assert_shadow(scene, low, high, half_z, *, place=None, blur=0.12, **settings):

@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
-from support import SIZE, along_x, camera, cube, on_ground, plate
 
 import shadowlab as sl
 from shadowlab.scenes import shapes
+from support import SIZE, along_x, camera, cube, on_ground, plate
 
 DOWN = (0, -1, 0)
 SUN = sl.DirectionalLight((-1, -1, 0))
@@ -97,6 +97,16 @@ def test_an_area_light_shines_forwards_with_blurred_evsm():
     outside = np.maximum(np.abs(x + 6), np.abs(z)) - 2
     clear = frame.scored & (np.abs(y) < 1e-6) & (np.abs(outside) > 0.8)
     np.testing.assert_allclose(frame.visibility[clear], outside[clear] > 0, atol=0.02)
+
+
+@pytest.mark.parametrize("side", [1e5, 1e9])
+def test_an_area_light_keeps_its_shadows_on_a_huge_ground(side):
+    scene = sl.Scene(
+        [shapes.ground(side), cube()], SMALL, sl.AreaLight((3, 4, 0), (-1, -1, 0), 0.1)
+    )
+    assert sl.visibility_at(scene, along_x([-1, 2]), resolution=256) == pytest.approx(
+        [0, 1], abs=0.01
+    )
 
 
 def test_lights_share_three_atlases_and_do_not_disturb_each_other():

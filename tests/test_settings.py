@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from support import camera, cube, on_ground, plate
 
 import shadowlab as sl
 from shadowlab.scenes import shapes
 from shadowlab.settings import CAUSES, SETTINGS
+from support import camera, cube, on_ground, plate
 
 VIEW = camera(size=(60, 40), near=0.5)
 SCENE = on_ground(cube(), view=VIEW)

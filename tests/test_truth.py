@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from support import SIZE, along_x, camera, cube, on_ground, plate, turned
 
 import shadowlab as sl
 from shadowlab.scenes import shapes
+from support import SIZE, along_x, camera, cube, on_ground, plate, turned
 
 OVERHEAD = sl.DirectionalLight((0, -1, 0))
 

@@ -39,6 +39,21 @@ std::vector<Basis> face_bases(const Light& light, int count) {
   return faces;
 }
 
+double farthest_from(const dvec3& point, const Box& box) {
+  return glm::length(glm::abs(box.centre() - point) + box.size() / 2.0);
+}
+
+// Moments cannot tell near depths apart over the whole of a huge ground, so their range ends beyond
+// what the camera sees. It follows the view in rare steps, and in most scenes not at all.
+double farthest_of_interest(const View& view) {
+  constexpr double kLeastRangeInScales = 32;
+  const dvec3 position = view.light.basis.coordinates(view.light.position);
+  double farthest = kLeastRangeInScales * view.scene.scale();
+  for (const Patch& patch : view.patches.list())
+    farthest = std::max(farthest, 1.01 * farthest_from(position, patch.box));
+  return std::exp2(std::ceil(std::log2(farthest)));
+}
+
 }  // namespace
 
 int punctual_map_count(const Scene& scene, const Light& light) {
@@ -55,14 +70,13 @@ Layout punctual_layout(const View& view, const LayoutSettings& settings) {
   const double tangent = count == 1 ? std::tan(needed_half_angle(view.scene, light)) : 1;
   const double guarded_tangent = tangent * settings.size / (settings.size - 2 * settings.guard);
 
-  const Box& bounds = view.scene.geometry->bounds;
-  const double farthest =
-      glm::length(glm::abs(bounds.centre() - light.position) + bounds.size() / 2.0);
+  const double farthest = farthest_from(light.position, view.scene.geometry->bounds);
   const double clear = std::min(view.casters.clearance(light.position), farthest) /
                        std::sqrt(1 + 2 * guarded_tangent * guarded_tangent);
   const double near =
       std::max(settings.near_offset.value_or(0.9 * clear), kLeastNearShare * view.scene.scale());
   const double far = std::max(1.01 * farthest, 2 * near);
+  const double linear_far = std::clamp(farthest_of_interest(view), 2 * near, far);
 
   Layout layout;
   layout.selection = Selection::face;
@@ -75,8 +89,9 @@ Layout punctual_layout(const View& view, const LayoutSettings& settings) {
                               .guarded(settings);
     Map& map = layout.maps.emplace_back();
     map.clip_planes = {distance - kOne * near};
-    map.linear_depth = map.clip_planes[0] / (far - near);
-    map.texture_from_world = from_rows(window.u, window.v, map.linear_depth * far, window.w);
+    map.linear_depth = map.clip_planes[0] / (linear_far - near);
+    map.texture_from_world =
+        from_rows(window.u, window.v, map.clip_planes[0] * (far / (far - near)), window.w);
     const Window on_patches = view.on_patches(window);
     map.used = {};
     for (const Patch& patch : view.patches.list()) map.used.add(on_patches.reached_by(patch.box));
