@@ -277,6 +277,25 @@ def test_a_sweep_is_the_same_without_a_cache(budget):
     assert sl.cached_bytes() == 0
 
 
+def test_a_sweep_of_growing_maps_stays_near_the_budget():
+    output = run_python(
+        """
+        def resident(field):
+            return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) * 1024
+        sl.set_cache_budget(64 * 2**20)
+        scene = tiny()
+        quick_sweep(scene, resolution=[64, 512])
+        before = resident("VmRSS:")
+        quick_sweep(scene, resolution=range(1024, 2560, 64))
+        print(sl.cached_bytes(), resident("VmHWM:") - before)
+        """
+    )
+    cached, growth = map(int, output.split())
+    assert 0 < cached <= 64 * 2**20
+    # The maps come to 300 MiB. The quarter on top is for the driver, which the budget leaves out.
+    assert growth <= 80 * 2**20
+
+
 def test_a_dropped_scene_leaves_the_cache():
     gc.collect()
     frame = sl.render(tiny(sl.scenes.shapes.sphere((0, 1, 0), 1, 5)), **SETTINGS)

@@ -85,6 +85,17 @@ void require(bool succeeded, int device, const char* step) {
                          kAdvice));
 }
 
+// `eglTerminate` kills every context on a display, and other libraries call it on the plain one.
+// Other attributes give another display: counted references where a driver has them, and on Mesa
+// an empty list in place of a null one.
+EGLDisplay own_display(const Platform& platform) {
+  constexpr EGLint kTrackReferences = 0x3352;  // From EGL_KHR_display_reference.
+  const std::array<EGLint, 3> counted{kTrackReferences, EGL_TRUE, EGL_NONE};
+  EGLDisplay display = eglGetPlatformDisplayEXT(platform.kind, platform.device, counted.data());
+  if (display != EGL_NO_DISPLAY) return display;
+  return eglGetPlatformDisplayEXT(platform.kind, platform.device, &counted.back());
+}
+
 std::string gl_string(GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); }
 
 }  // namespace
@@ -97,9 +108,7 @@ DeviceInfo open_context(int device) {
   const std::scoped_lock lock(loading);
 
   const Platform& platform = platforms().at(device);
-  // On Mesa an empty list, unlike a null one, gives a display that other libraries do not share.
-  const EGLint own_display = EGL_NONE;
-  EGLDisplay display = eglGetPlatformDisplayEXT(platform.kind, platform.device, &own_display);
+  EGLDisplay display = own_display(platform);
   require(eglInitialize(display, nullptr, nullptr) == EGL_TRUE, device, "be initialised");
   load_egl(display);  // glad loads only EGL 1.0 until it has seen a display.
   require(eglBindAPI(EGL_OPENGL_API) == EGL_TRUE, device, "offer OpenGL");

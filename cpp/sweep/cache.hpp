@@ -43,7 +43,8 @@ class Cache {
   // What was used since the last step stays, even over the budget, or it would be made again at
   // once.
   void next_step() { ++step_; }
-  void trim();
+  // Drops entries until `spare` more bytes would fit the budget.
+  void trim(std::size_t spare = 0);
   void drop_filtered();
   void set_budget(std::size_t bytes) { budget_ = bytes; }
   [[nodiscard]] std::size_t bytes() const;
