@@ -153,6 +153,12 @@ def test_another_filter_does_not_inherit_the_engines_kernel(scene):
     assert sl.render(scene, preset="unity_hdrp", filter="tent").settings["kernel"] == 7
 
 
+@pytest.mark.parametrize("name", sl.presets.NAMES)
+@pytest.mark.parametrize("fit", ["auto", "scene", "frustum", "sphere", "receivers"])
+def test_any_fit_can_replace_the_engines(scene, name, fit):
+    assert sl.render(scene, preset=name, fit=fit).settings["fit"] == fit
+
+
 def test_a_sweep_of_knobs_equals_single_renders(scene):
     fixed = {"preset": "godot", "directional_shadow_size": 512}
     study = sl.sweep(scene, "error", shadow_bias=[0, 0.3], shadow_normal_bias=[0, 2], **fixed)

@@ -24,6 +24,7 @@ ALL: Mapping[str, Preset] = {
 }
 NAMES = tuple(ALL)
 _KNOB_NAMES = frozenset(name for preset in ALL.values() for name in preset.knobs)
+_WARPABLE_FITS = ("auto", "frustum", "receivers")
 
 __all__ = ["ALL", "NAMES", "Knob", "Preset", "expand", "knob_names"]
 
@@ -84,10 +85,13 @@ def layers(
     overruled = {*above, *swept}
     if overruled & {"splits", "split_lambda"}:
         overruled |= {"splits", "split_lambda"}
+    # What belongs to the engine's own filter or fit goes when that is replaced.
+    dropped = set()
     if above.get("filter", settings["filter"]) != settings["filter"]:
-        # The engine's kernel and taps belong to its own filter.
-        parameters = {name for name in settings if name not in SETTINGS}
-        overruled |= parameters
-        settings = {name: value for name, value in settings.items() if name not in parameters}
+        dropped |= settings.keys() - SETTINGS.keys()
+    if (fit := above.get("fit", settings["fit"])) != settings["fit"]:
+        dropped |= {"cascade_select"} if fit in _WARPABLE_FITS else {"cascade_select", "warp"}
+    overruled |= dropped
+    settings = {name: value for name, value in settings.items() if name not in dropped}
     used = {name for name in read & knobs.keys() if set(own[name].drives.split()) - overruled}
     return settings, explicit, {"preset", *used}
