@@ -1,4 +1,4 @@
-"""Scores the default settings against the engines' recipe at its best, and against their presets."""
+"""Scores the default settings against the engines' recipe at its best, and their presets."""
 
 import argparse
 import math
@@ -43,7 +43,7 @@ def measure(scene: sl.Scene, **settings: object) -> dict[str, float]:
 
 
 def against_rival(views: dict[str, sl.Scene], kernel: int, presets: list[str]) -> None:
-    print(f"\nKernel {kernel}. Targets: ratio 0.67 each and 0.33 in the mean, acne 0.001, with panning 0.003")
+    print(f"\nKernel {kernel}. Targets: ratio 0.67, mean 0.33; acne 0.001, with panning 0.003")
     columns = ["Scene", "Rival", "Ours", "Ratio", "Acne", "Panning", "Uncovered", "Contact (rival)"]
     print("|", " | ".join(columns + presets), "|")
     ratios = []
@@ -89,14 +89,16 @@ def bias_limits(views: dict[str, sl.Scene]) -> None:
         if row == 0:
             print("| Scene |", " | ".join(cases), "|")
         found = [measure(case, **settings) for case, settings in cases.values()]
-        cells = [f"{1e3 * m['acne']:.2f} / {1e3 * (m['acne'] + m['peter_panning']):.2f}" for m in found]
+        cells = [
+            f"{1e3 * m['acne']:.2f} / {1e3 * (m['acne'] + m['peter_panning']):.2f}" for m in found
+        ]
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
 def main(parts: list[str] | None = None) -> None:
     views = scenes()
     runs = {
-        "table": lambda: against_rival(views, 3, list(getattr(sl.presets, "NAMES", ()))),
+        "table": lambda: against_rival(views, 3, list(sl.presets.NAMES)),
         "other-views": lambda: against_rival({n: turned(s, 35) for n, s in views.items()}, 3, []),
         "kernels": lambda: [against_rival(views, kernel, []) for kernel in (1, 7)],
         "limits": lambda: bias_limits(views),

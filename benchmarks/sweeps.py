@@ -30,7 +30,9 @@ class Workload:
 
 WORKLOADS = {
     "bias": Workload([2048], np.array([0.75]), np.linspace(0, 8, 64), (8, 10), 2),
-    "grid": Workload([512, 1024, 2048], np.array([0.5, 0.75, 0.9]), np.linspace(0, 8, 16), (5, 5), 2),
+    "grid": Workload(
+        [512, 1024, 2048], np.array([0.5, 0.75, 0.9]), np.linspace(0, 8, 16), (5, 5), 2
+    ),
     "layouts": Workload([2048], np.linspace(0.3, 0.95, 16), np.array([3.0]), (2, 5), 1),
 }
 
@@ -84,10 +86,14 @@ def compare(scene: sl.Scene, baseline: Baseline, name: str, repeats: int) -> Non
 def main(names: list[str] | None = None, repeats: int = 3) -> None:
     scene = opaque(load_view("sponza", usual_size()))
     frame = sl.render(scene, **FIXED)
-    baseline = Baseline(*merged_arrays(scene), frame.position, frame.view_depth, frame.truth, frame.scored)
+    baseline = Baseline(
+        *merged_arrays(scene), frame.position, frame.view_depth, frame.truth, frame.scored
+    )
     print(f"Sweeps on Sponza at {scene.camera.size}: ms a point, and speed-up (target)")
     print(f"The baseline runs on {baseline.gl.info['GL_RENDERER']}")
-    print("| Workload | Baseline | Same work | Speed-up | Default metrics | Speed-up | Difference |")
+    print(
+        "| Workload | Baseline | Same work | Speed-up | Default metrics | Speed-up | Difference |"
+    )
     for name in names or WORKLOADS:
         compare(scene, baseline, name, repeats)
 

@@ -6,8 +6,10 @@ namespace shadowlab {
 namespace {
 
 constexpr std::size_t kTrianglesPerChunk = 512;
-constexpr std::size_t kChunksPerPass = 2048;  // Bounds the memory of the set-up triangles.
-constexpr int kRowsPerBand = 32;              // A band of a wide map still fits in a core's cache.
+constexpr std::size_t kLeastChunksPerPass = 8;
+constexpr std::size_t kMostChunksPerPass = 2048;  // Bounds the memory of the set-up triangles.
+constexpr int kRowsPerBand = 32;  // A band of a wide map still fits in a core's cache.
+constexpr int kTileSide = 16;     // Of the tiles whose farthest depths hide later triangles.
 constexpr int kSubtexelBits = 8;
 constexpr double kSubtexel = 1.0 / (1 << kSubtexelBits);
 
@@ -39,9 +41,10 @@ int first_texel_from(int subtexels) {
 }
 
 // Both of these round by truncating a positive number, which is far quicker without SSE4.
-constexpr double kPositive = 1 << 26;
 int rounded(double value) {
-  return static_cast<int>(value + (kPositive + 0.5)) - static_cast<int>(kPositive);
+  // Only vertices that no drawn triangle uses are this far out, or NaN.
+  constexpr int kFarthest = 1 << 28;
+  return std::abs(value) < kFarthest ? static_cast<int>(value + (kFarthest + 0.5)) - kFarthest : 0;
 }
 int rounded_up(double value) { return (1 << 17) - static_cast<int>((1 << 17) - value); }
 
@@ -73,32 +76,42 @@ class Scanliner {
         geometry_(casters.geometry()),
         list_(list),
         half_size_(dvec2(size) / (2 * kSubtexel)),
-        depths_(depths) {}
+        depths_(depths),
+        tile_columns_(divide_up(list.region.z - list.region.x, kTileSide)),
+        farthest_(tile_columns_ * divide_up(list.region.w - list.region.y, kTileSide), 1.0F) {}
+
+  // Pays when the triangles to draw have more corners than the whole scene has vertices.
+  void place_all_vertices() {
+    placed_ = Array<Vertex>(geometry_.positions.size());
+    parallel_for(placed_.size(), kLightWork,
+                 [&](std::size_t i) { placed_[i] = place(clip_position(i)); });
+  }
 
   [[nodiscard]] SetUp set_up(const Chunk& chunk) const {
     const Batch& batch = list_.batches[chunk.group];
     const bool cut_out = material(chunk).is_cut_out();
+    const bool is_placed = placed_.size() > 0 && !cut_out && !chunk.is_clipped;
     SetUp result;
-    result.triangles.reserve(chunk.count);
     for (std::size_t index = chunk.first; index < chunk.first + chunk.count; ++index) {
       Triangle triangle;
       dmat3 textures;  // For each corner, (u, v, 1) over w.
+      const uvec3 vertices = chunk.is_clipped ? uvec3(0, 1, 2) + uvec3(3 * index)
+                                              : geometry_.triangles[casters_.triangles()[index]];
       for (int i = 0; i < 3; ++i) {
-        const std::size_t vertex =
-            chunk.is_clipped ? 3 * index + i : geometry_.triangles[casters_.triangles()[index]][i];
-        const dvec4 clip = chunk.is_clipped
-                               ? dvec4(batch.clipped[vertex].position)
-                               : list_.clip_from_world * dvec4(geometry_.positions[vertex], 1);
-        const double inverse_w = 1 / clip.w;
-        const dvec2 place = (dvec2(clip) * inverse_w + 1.0) * half_size_ - 0.5 / kSubtexel;
-        triangle.corners[i] = {{rounded(place.x), rounded(place.y)},
-                               static_cast<float>(clip.z * inverse_w)};
+        if (is_placed) {
+          triangle.corners[i] = placed_[vertices[i]];
+          continue;
+        }
+        const dvec4 clip = chunk.is_clipped ? dvec4(batch.clipped[vertices[i]].position)
+                                            : clip_position(vertices[i]);
+        triangle.corners[i] = place(clip);
         if (cut_out)
           textures[i] =
-              dvec3(chunk.is_clipped ? batch.clipped[vertex].uv : geometry_.uvs[vertex], 1) *
-              inverse_w;
+              dvec3(chunk.is_clipped ? batch.clipped[vertices[i]].uv : geometry_.uvs[vertices[i]],
+                    1) /
+              clip.w;
       }
-      if (!may_cover(triangle.corners, batch.culled_winding)) continue;
+      if (!may_show(triangle.corners, batch.culled_winding)) continue;
       triangle.texturing = static_cast<std::uint32_t>(result.texturings.size());
       if (cut_out) {
         const dmat3 values = glm::transpose(textures);
@@ -145,6 +158,22 @@ class Scanliner {
     }
   }
 
+  void note_farthest(int first_row, int end_row) {
+    const int width = list_.region.z - list_.region.x;
+    std::vector<float> columns(tile_columns_ * kTileSide);
+    for (int top = first_row; top < end_row; top += kTileSide) {
+      std::ranges::fill(columns, 0.0F);
+      for (int row = top; row < std::min(top + kTileSide, end_row); ++row) {
+        const float* texels = row_start(row);
+        for (int x = 0; x < width; ++x) columns[x] = std::max(columns[x], texels[x]);
+      }
+      for (std::size_t tile = 0; tile < tile_columns_; ++tile) {
+        farthest_[(top - list_.region.y) / kTileSide * tile_columns_ + tile] =
+            std::ranges::max(std::span(columns).subspan(tile * kTileSide, kTileSide));
+      }
+    }
+  }
+
   [[nodiscard]] float* row_start(int row) const {
     return depths_.data() +
            static_cast<std::size_t>(row - list_.region.y) * (list_.region.z - list_.region.x);
@@ -155,15 +184,42 @@ class Scanliner {
     return casters_.groups()[chunk.group].material;
   }
 
-  [[nodiscard]] bool may_cover(const std::array<Vertex, 3>& corners, int culled_winding) const {
-    for (int axis = 0; axis < 2; ++axis) {
-      const auto [a, b, c] =
-          std::array{corners[0].snapped[axis], corners[1].snapped[axis], corners[2].snapped[axis]};
-      if (std::max(first_texel_from(std::min({a, b, c})), list_.region[axis]) >=
-          std::min(first_texel_from(std::max({a, b, c})), list_.region[axis + 2])) {
-        return false;
+  [[nodiscard]] dvec4 clip_position(std::size_t vertex) const {
+    return list_.clip_from_world * dvec4(geometry_.positions[vertex], 1);
+  }
+
+  [[nodiscard]] Vertex place(const dvec4& clip) const {
+    const dvec3 divided = dvec3(clip) * (1 / clip.w);
+    const dvec2 subtexels = (dvec2(divided) + 1.0) * half_size_ - 0.5 / kSubtexel;
+    return {{rounded(subtexels.x), rounded(subtexels.y)}, static_cast<float>(divided.z)};
+  }
+
+  [[nodiscard]] bool is_hidden(const ivec2& first, const ivec2& end, float nearest) const {
+    const ivec2 corner(list_.region);
+    const glm::uvec2 first_tile = glm::uvec2(first - corner) / unsigned{kTileSide};
+    const glm::uvec2 last_tile = glm::uvec2(end - corner - 1) / unsigned{kTileSide};
+    for (unsigned y = first_tile.y; y <= last_tile.y; ++y) {
+      for (unsigned x = first_tile.x; x <= last_tile.x; ++x) {
+        if (nearest <= farthest_[y * tile_columns_ + x]) return false;
       }
     }
+    return true;
+  }
+
+  [[nodiscard]] bool may_show(const std::array<Vertex, 3>& corners, int culled_winding) const {
+    const auto& [a, b, c] = corners;
+    ivec2 first;
+    ivec2 end;
+    for (int axis = 0; axis < 2; ++axis) {
+      const int one = a.snapped[axis];
+      const auto [low, high] = std::minmax(b.snapped[axis], c.snapped[axis]);
+      first[axis] = std::max(first_texel_from(std::min(one, low)), list_.region[axis]);
+      end[axis] = std::min(first_texel_from(std::max(one, high)), list_.region[axis + 2]);
+    }
+    // The margin covers the rounding of interpolated depths.
+    if (first.x >= end.x || first.y >= end.y ||
+        is_hidden(first, end, std::min({a.depth, b.depth, c.depth}) - 1e-6F))
+      return false;
     const double area = twice_area(corners);
     return area != 0 && area * culled_winding <= 0;
   }
@@ -207,6 +263,9 @@ class Scanliner {
   const DrawList& list_;
   dvec2 half_size_;
   std::span<float> depths_;
+  std::size_t tile_columns_;
+  std::vector<float> farthest_;
+  Array<Vertex> placed_;
 };
 
 }  // namespace
@@ -214,10 +273,18 @@ class Scanliner {
 void rasterise_on_host(const Casters& casters, const DrawList& list, const ivec2& size,
                        std::span<float> depths) {
   if (list.is_empty()) return;
-  const Scanliner rasteriser(casters, list, size, depths);
-  const std::vector<Chunk> chunks = list.chunks(kTrianglesPerChunk);
-  for (std::size_t done = 0; done == 0 || done < chunks.size(); done += kChunksPerPass) {
-    std::vector<SetUp> set_ups(std::min(kChunksPerPass, chunks.size() - done));
+  Scanliner rasteriser(casters, list, size, depths);
+  std::vector<Chunk> chunks = list.chunks(kTrianglesPerChunk);
+  std::size_t triangles = 0;
+  for (const Chunk& chunk : chunks) triangles += chunk.count;
+  if (2 * triangles > casters.geometry().positions.size()) rasteriser.place_all_vertices();
+
+  // The largest triangles come first, so a short first pass draws most of what hides the rest.
+  std::ranges::stable_partition(chunks, &Chunk::is_clipped);
+  std::size_t done = 0;
+  do {
+    const std::size_t wanted = done == 0 ? kLeastChunksPerPass + chunks.size() / 16 : chunks.size();
+    std::vector<SetUp> set_ups(std::min({wanted, kMostChunksPerPass, chunks.size() - done}));
     parallel_for(set_ups.size(), 4,
                  [&](std::size_t i) { set_ups[i] = rasteriser.set_up(chunks[done + i]); });
     parallel_for(divide_up(list.region.w - list.region.y, kRowsPerBand), 1, [&](std::size_t band) {
@@ -226,8 +293,10 @@ void rasterise_on_host(const Casters& casters, const DrawList& list, const ivec2
       if (done == 0) std::fill(rasteriser.row_start(first), rasteriser.row_start(end), 1.0F);
       for (std::size_t i = 0; i < set_ups.size(); ++i)
         rasteriser.draw(chunks[done + i], set_ups[i], first, end);
+      if (done + set_ups.size() < chunks.size()) rasteriser.note_farthest(first, end);
     });
-  }
+    done += set_ups.size();
+  } while (done < chunks.size());
 }
 
 }  // namespace shadowlab

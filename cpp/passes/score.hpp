@@ -31,6 +31,7 @@ struct Reference {
   std::shared_ptr<const PointData> given = nullptr;  // Scored in place of the technique.
   bool errors = true;
   bool contacts = false;
+  bool squares = false;
 };
 
 // Prepares a pass built on causes.glsl.

@@ -16,7 +16,7 @@ Needs needs_of(const std::vector<std::size_t>& metrics) {
   Needs all;
   for (const std::size_t metric : metrics) {
     for (bool Needs::*need : {&Needs::errors, &Needs::ideal, &Needs::aliasing, &Needs::contacts,
-                              &Needs::texels, &Needs::timing, &Needs::truth}) {
+                              &Needs::squares, &Needs::texels, &Needs::timing, &Needs::truth}) {
       all.*need = all.*need || metric_table()[metric].needs.*need;
     }
   }

@@ -223,6 +223,7 @@ Reference Pipeline::reference(const Settings& settings, const Needs& needs, cons
   Reference reference{device_truth(needs.contacts, mask)};
   reference.errors = needs.errors;
   reference.contacts = needs.contacts;
+  reference.squares = needs.squares;
   if (needs.aliasing) reference.shifted_ideal = ideal(settings, kAliasingShift);
   if (needs.ideal || needs.aliasing) reference.ideal = ideal(settings, dvec2(0));
   return reference;

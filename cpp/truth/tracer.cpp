@@ -34,6 +34,7 @@ void trace(const int* valid, RTCScene scene, Context* context, RTCRay8* rays) {
   rtcInitRayQueryContext(context);
   RTCOccludedArguments arguments;
   rtcInitOccludedArguments(&arguments);
+  arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
   arguments.context = context;
   rtcOccluded8(valid, scene, rays, &arguments);
 }
@@ -48,6 +49,7 @@ void trace(const int* valid, RTCScene scene, Context* context, RTCRayHit8* rays)
 
 void trace(const int* valid, RTCScene scene, Context* context, RTCRay8* rays) {
   rtcInitIntersectContext(context);
+  context->flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
   rtcOccluded8(valid, scene, context, rays);
 }
 #endif
@@ -105,18 +107,21 @@ Lanes fill(RTCRay8& rays, const Packet& packet, const dvec3& anchor) {
 struct Tracer::Query {
   Context context;
   const Tracer* tracer;
-  const Packet* packet;
+  const Ray* exact_rays;
   const ShadowRules* rules;
+  mutable std::uint32_t last_accepted = kNoTriangle;
 
   [[nodiscard]] bool accepts(std::uint32_t triangle, const vec2& weights, unsigned ray,
                              double rounding = kRounding) const {
     const Geometry& geometry = tracer->geometry_;
     if (rules != nullptr &&
         (!rules->casters[geometry.mesh_of_triangle[triangle]] ||
-         tracer->passes_through(triangle, packet->rays[ray].origin, rules->scale, rounding))) {
+         tracer->passes_through(triangle, exact_rays[ray].origin, rules->scale, rounding))) {
       return false;
     }
-    return geometry.is_solid(triangle, weights);
+    if (!geometry.is_solid(triangle, weights)) return false;
+    last_accepted = triangle;
+    return true;
   }
 
   static void filter(const RTCFilterFunctionNArguments* arguments) {
@@ -134,9 +139,9 @@ struct Tracer::Query {
   }
 
   // Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
-  [[nodiscard]] std::optional<Hit> exact_hit(std::uint32_t triangle, unsigned index,
-                                             float length) const {
-    const Ray& ray = packet->rays[index];
+  [[nodiscard]] std::optional<Hit> exact_hit(std::uint32_t triangle, unsigned index, float length,
+                                             double rounding = kDoubleRounding) const {
+    const Ray& ray = exact_rays[index];
     const auto [first, second, third] = tracer->geometry_.corners(triangle);
     const dvec3 p = glm::cross(ray.direction, third - first);
     const dvec3 q = glm::cross(ray.origin - first, second - first);
@@ -146,8 +151,7 @@ struct Tracer::Query {
     // Neighbours overlap a little, so that no ray slips between them.
     const bool inside =
         std::min({found.x, found.y, 1 - found.x - found.y}) >= -16 * kDoubleRounding;
-    if (!(inside && found.z > 0 && found.z < length &&
-          accepts(triangle, found, index, kDoubleRounding)))
+    if (!(inside && found.z > 0 && found.z < length && accepts(triangle, found, index, rounding)))
       return std::nullopt;
     return Hit{triangle, static_cast<float>(found.z), found};
   }
@@ -244,7 +248,7 @@ Hits Tracer::intersect(const Packet& packet, const ShadowRules* rules) const {
   RTCRayHit8 rays{};
   std::fill_n(rays.hit.geomID, kPacketSize, RTC_INVALID_GEOMETRY_ID);
   const Lanes lanes = fill(rays.ray, packet, anchor_);
-  Query query{{}, this, &packet, rules};
+  Query query{{}, this, packet.rays.data(), rules};
   trace(lanes.valid.data(), scene_.get(), &query.context, &rays);
   Hits hits;
   for (int lane = 0; lane < kPacketSize; ++lane) {
@@ -256,15 +260,25 @@ Hits Tracer::intersect(const Packet& packet, const ShadowRules* rules) const {
   return hits;
 }
 
-std::array<bool, kPacketSize> Tracer::occluded(const Packet& packet,
-                                               const ShadowRules& rules) const {
-  RTCRay8 rays{};
-  const Lanes lanes = fill(rays, packet, anchor_);
-  Query query{{}, this, &packet, &rules};
-  trace(lanes.valid.data(), scene_.get(), &query.context, &rays);
+std::array<bool, kPacketSize> Tracer::occluded(const Packet& packet, const ShadowRules& rules,
+                                               std::uint32_t& last_blocker) const {
+  Query query{{}, this, packet.rays.data(), &rules};
   std::array<bool, kPacketSize> blocked{};
-  for (int lane = 0; lane < packet.count; ++lane)
+  int known = 0;
+  while (
+      last_blocker != kNoTriangle && known < packet.count &&
+      query.exact_hit(last_blocker, known, static_cast<float>(packet.lengths[known]), kRounding)) {
+    blocked[known++] = true;
+  }
+  if (known == packet.count) return blocked;
+
+  RTCRay8 rays{};
+  Lanes lanes = fill(rays, packet, anchor_);
+  std::fill_n(lanes.valid.begin(), known, 0);
+  trace(lanes.valid.data(), scene_.get(), &query.context, &rays);
+  for (int lane = known; lane < packet.count; ++lane)
     blocked[lane] = lanes.valid[lane] != 0 && rays.tfar[lane] < 0;
+  last_blocker = query.last_accepted;
   return blocked;
 }
 

@@ -43,8 +43,10 @@ class Tracer : public Identified {
   Tracer(const Geometry& geometry, const dvec3& anchor, double scale);
 
   [[nodiscard]] Hits intersect(const Packet& packet, const ShadowRules* rules = nullptr) const;
+  // Neighbouring rays tend to meet the same blocker, so `last_blocker` is tried first, and updated.
   [[nodiscard]] std::array<bool, kPacketSize> occluded(const Packet& packet,
-                                                       const ShadowRules& rules) const;
+                                                       const ShadowRules& rules,
+                                                       std::uint32_t& last_blocker) const;
 
   // Surfaces nearer than this to a point cannot be told from it in float32.
   [[nodiscard]] double resolution_at(const dvec3& point, double scale) const;

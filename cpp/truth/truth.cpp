@@ -54,8 +54,9 @@ class ShadowRays {
 template <class Report>
 auto occlusion_rays(const Tracer& tracer, const ShadowRules& rules, Report report) {
   return ShadowRays(tracer, rules.scale,
-                    [&tracer, &rules, report](const Packet& packet, const auto& indices) {
-                      const auto blocked = tracer.occluded(packet, rules);
+                    [&tracer, &rules, report, last_blocker = kNoTriangle](
+                        const Packet& packet, const auto& indices) mutable {
+                      const auto blocked = tracer.occluded(packet, rules, last_blocker);
                       for (int lane = 0; lane < packet.count; ++lane)
                         report(indices[lane], blocked[lane]);
                     });

@@ -35,12 +35,56 @@ bool changes_result(Lookups lookups, int bias, vec2 changes_at) {
 
 int next_bias(Lookups lookups, int bias, vec2 changes_at) {
 #if !(BLURRED || SUMMED)
-    for (int stride = 1 << findMSB(u_bias_count); stride > 0; stride >>= 1) {
+    int stride = 1 << findMSB(max(u_bias_count - 1, 1));
+    do {
         int later = min(bias + stride, u_bias_count - 1);
         if (!changes_result(lookups, later, changes_at)) bias = later;
-    }
+        stride >>= 1;
+    } while (stride > 0);
 #endif
     return bias + 1;
+}
+
+struct Subject {
+    int index;
+    Lookups lookups;
+    float truth, ideal, on_screen;
+    bool contact;
+};
+
+// Returns the least allowed gaps at which the result could change.
+vec2 score_bias(Subject subject, int bias, inout int previous[SUM_COUNT]) {
+    vec2 changes_at;
+    float visible = visibility_to_score(subject.index, subject.lookups, u_biases[bias], subject.on_screen, changes_at);
+    Causes causes = split_error(subject.lookups, u_biases[bias], visible, subject.ideal, subject.truth);
+    add_change(bias, SUM_ACNE, causes.acne, previous);
+    add_change(bias, SUM_PETER_PANNING, causes.peter_panning, previous);
+    float error = visible - subject.truth;
+    if (SQUARES != 0) add_change(bias, SUM_SQUARED_ERROR, error * error, previous);
+    if (CONTACT_LOSS != 0) add_change(bias, SUM_CONTACT_LIGHT, subject.contact ? visible : 0.0, previous);
+#if SPLIT
+    add_change(bias, SUM_EDGE_DARK, causes.edge.x, previous);
+    add_change(bias, SUM_EDGE_LIGHT, causes.edge.y, previous);
+    add_change(bias, SUM_UNCOVERED_DARK, causes.uncovered.x, previous);
+    add_change(bias, SUM_UNCOVERED_LIGHT, causes.uncovered.y, previous);
+    if (BLURRED + SUMMED != 0) add_change(bias, SUM_LIGHT_BLEEDING, causes.light_bleeding, previous);
+#endif
+    return changes_at;
+}
+
+void score_biases(Subject subject) {
+    int previous[SUM_COUNT];
+    for (int sum = 0; sum < SUM_COUNT; ++sum) previous[sum] = 0;
+    // With the first bias apart, the compiler sees that the loop repeats its fetches and weights.
+    vec2 changes_at = score_bias(subject, 0, previous);
+#if MAX_BATCH > 1
+    int bias = next_bias(subject.lookups, 0, changes_at);
+    if (bias >= u_bias_count) return;
+    // llvmpipe runs a loop's body once more, masked, after a test at its top fails.
+    do {
+        bias = next_bias(subject.lookups, bias, score_bias(subject, bias, previous));
+    } while (bias < u_bias_count);
+#endif
 }
 
 // Returns what no bias changes: the counts of points and of contacts, and the aliasing.
@@ -51,28 +95,7 @@ ivec3 score_point(int index) {
     if (truth.y == 0.0 || (u_only_map >= 0 && lookups.choice.map != u_only_map)) return ivec3(0);
     bool contact = truth.y > 1.0;
     float ideal = load_ideal(index, truth.x);
-#if ERRORS
-    float on_screen = unoccluded_on_screen(point);
-    int previous[SUM_COUNT];
-    for (int sum = 0; sum < SUM_COUNT; ++sum) previous[sum] = 0;
-    for (int bias = 0; bias < u_bias_count;) {
-        vec2 changes_at;
-        float visible = visibility_to_score(index, lookups, u_biases[bias], on_screen, changes_at);
-        Causes causes = split_error(lookups, u_biases[bias], visible, ideal, truth.x);
-        add_change(bias, SUM_ACNE, causes.acne, previous);
-        add_change(bias, SUM_PETER_PANNING, causes.peter_panning, previous);
-        add_change(bias, SUM_SQUARED_ERROR, (visible - truth.x) * (visible - truth.x), previous);
-        if (CONTACT_LOSS != 0) add_change(bias, SUM_CONTACT_LIGHT, contact ? visible : 0.0, previous);
-#if SPLIT
-        add_change(bias, SUM_EDGE_DARK, causes.edge.x, previous);
-        add_change(bias, SUM_EDGE_LIGHT, causes.edge.y, previous);
-        add_change(bias, SUM_UNCOVERED_DARK, causes.uncovered.x, previous);
-        add_change(bias, SUM_UNCOVERED_LIGHT, causes.uncovered.y, previous);
-        if (BLURRED + SUMMED != 0) add_change(bias, SUM_LIGHT_BLEEDING, causes.light_bleeding, previous);
-#endif
-        bias = next_bias(lookups, bias, changes_at);
-    }
-#endif
+    if (ERRORS != 0) score_biases(Subject(index, lookups, truth.x, ideal, unoccluded_on_screen(point), contact));
     float moved = ALIASING != 0 ? texelFetch(u_shifted_ideal, cell_of(index, 0), 0).x - ideal : 0.0;
     return ivec3(1, int(contact), in_steps(moved * moved));
 }
