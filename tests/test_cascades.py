@@ -69,6 +69,16 @@ def test_every_fit_covers_the_view_and_draws_casters_outside_it(fit):
     np.testing.assert_array_equal(frame.visibility[clear], from_edge[clear] > 0)
 
 
+@pytest.mark.parametrize("settings", [{"cascade_select": "depth"}, {"warp": "psm"}])
+def test_a_view_with_a_single_depth(settings):
+    view = camera((0, 1, 0), fov_y=90)
+    frame = render(on_ground(plate((2, 2, 0), 2), view=view), **settings)
+    assert all(np.isfinite(each.texture_from_world).all() for each in frame.maps)
+    assert frame.metrics["uncovered"] == 0
+    assert frame.truth.mean() == pytest.approx(0.5, abs=0.01)
+    assert frame.metrics["error"] < 0.01
+
+
 def test_frustum_fit_is_tight():
     frame = render(fit="frustum", border=0)
     for shadow_map, depths in zip(frame.maps, itertools.pairwise(frame.splits), strict=True):

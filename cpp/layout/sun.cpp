@@ -67,7 +67,7 @@ Body explicit_body(const View& view, const Value& bounds) {
 }
 
 Body cascade_body(const View& view, const LayoutSettings& settings, const Interval& depths,
-                  const Box& visible) {
+                  const Interval& looked_up, const Box& visible) {
   const Box& bounds = view.scene.geometry->bounds;
   switch (settings.fit) {
     case Fit::scene:
@@ -84,14 +84,15 @@ Body cascade_body(const View& view, const LayoutSettings& settings, const Interv
   }
   if (visible.empty()) return frustum_body(view, depths);
   Body body = body_of(visible);
-  if (settings.fit == Fit::automatic) body.rectangle = tightest_rectangle(view.patches, depths);
+  if (settings.fit == Fit::automatic) body.rectangle = tightest_rectangle(view.patches, looked_up);
   return body;
 }
 
-std::vector<dvec2> points_to_warp(const View& view, Fit fit, const Interval& depths) {
+std::vector<dvec2> points_to_warp(const View& view, Fit fit, const Interval& depths,
+                                  const Interval& looked_up) {
   std::vector<dvec2> points;
   for (const Patch& patch : view.patches.list()) {
-    if (fit == Fit::frustum || !patch.view_depths.overlaps(depths)) continue;
+    if (fit == Fit::frustum || !patch.view_depths.overlaps(looked_up)) continue;
     for (int corner = 0; corner < 4; ++corner) points.emplace_back(patch.box.corner(corner));
   }
   if (points.empty()) {
@@ -175,11 +176,12 @@ Layout cascade_layout(const View& view, const LayoutSettings& settings) {
     // The device compares view depths in float32.
     const Interval looked_up{i == 0 ? 0 : depths.low * (1 - 1e-6), depths.high * (1 + 1e-6)};
     Box visible = view.patches.box_between(looked_up);
-    const Body body = cascade_body(view, settings, depths, visible);
+    const Body body = cascade_body(view, settings, depths, looked_up, visible);
     std::optional<Window> window;
     if (settings.warp != Warp::none) {
       const double near = std::max(depths.low, view.visible_depths.low);
-      window = warped_window(view, settings.warp, points_to_warp(view, settings.fit, depths), near);
+      window = warped_window(view, settings.warp,
+                             points_to_warp(view, settings.fit, depths, looked_up), near);
       layout.projective = layout.projective || window;
     }
     if (!window) window = window_around(view, settings, body.rectangle);
