@@ -72,7 +72,7 @@ def test_every_fit_covers_the_view_and_draws_casters_outside_it(fit):
 @pytest.mark.parametrize("settings", [{"cascade_select": "depth"}, {"warp": "psm"}])
 def test_a_view_with_a_single_depth(settings):
     view = camera((0, 1, 0), fov_y=90)
-    frame = render(on_ground(plate((2, 2, 0), 2), view=view), **settings)
+    frame = render(on_ground(plate((2, 2, 0), 2), light=OVERHEAD, view=view), **settings)
     assert all(np.isfinite(each.texture_from_world).all() for each in frame.maps)
     assert frame.metrics["uncovered"] == 0
     assert frame.truth.mean() == pytest.approx(0.5, abs=0.01)
@@ -158,6 +158,16 @@ def test_a_point_takes_the_first_cascade_that_holds_it(select):
     first = np.argmax(np.array(insets) > 0, axis=0)
     assert set(first) == {0, 1, 2, 3}
     np.testing.assert_array_equal(frame.map_index[frame.scored][clear], first[clear])
+
+
+def test_no_gap_opens_between_the_spheres_of_a_narrow_view():
+    view = camera((0, 2, 10), fov_y=5, near=1)
+    scene = on_ground(plate((0, 5, 0), 20), light=OVERHEAD, view=view)
+    frame = render(
+        scene, 64, fit="sphere", cascade_select="sphere", splits=(0.25, 0.5), max_distance=40
+    )
+    assert frame.view_depth.min() < 10 < frame.view_depth.max()
+    assert (frame.visibility == 0).all()
 
 
 @pytest.mark.parametrize("select", ["sphere", "map"])

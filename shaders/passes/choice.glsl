@@ -59,6 +59,14 @@ Choice choose_maps(int index, Point point) {
         if (inside >= 0.0) choice = Choice(map, choice.map, BLEND != 0 ? max(1.0 - inside / u_blend, 0.0) : 0.0, 0.0);
     }
 #endif
+#if SELECT_SPHERE
+    // In a narrow view, shrinking the spheres opens gaps between them. Depth decides there.
+    if (choice.map == MAP_COUNT - 1 && inset(MAP_COUNT - 1, point) < 0.0) {
+        for (int map = MAP_COUNT - 2; map >= 0; --map) {
+            if (point.view_depth <= u_view_depths[map].y) choice.map = map;
+        }
+    }
+#endif
 #if BLEND
     if (!covers(choice.next, point)) choice.next_weight = 0.0;
     if (DITHER != 0) choice.next_weight = float(point.noise < choice.next_weight);
