@@ -5,13 +5,17 @@ Install it with `pip install --no-deps pyrender` (it pins a PyOpenGL from 2014),
 """
 
 import os
+import sys
 from unittest import mock
 
 import numpy as np
 
 os.environ["PYOPENGL_PLATFORM"] = "egl"
 
-import pyrender
+# Its viewer needs X11 libraries, which a headless machine may lack.
+sys.modules["pyrender.viewer"] = mock.Mock()
+
+import pyrender  # noqa: E402
 
 GAMMA = 2.2
 # In scene diagonals: far enough that a point light's rays are all but parallel.
