@@ -132,6 +132,8 @@ def test_raster_bias(depth_format, reversed_z):
     assert raster_offset(raster_bias=3000, **storage) == pytest.approx(3000 * step, rel=0.02)
     # The standard leaves the step to the driver, within a small factor of the format's own.
     least, most = {"d16": (2**-16, 2**-15)}.get(depth_format, (2**-25, 2**-23))
+    if "NVIDIA" in sl.device.choose().vendor and depth_format in ("d32f", "rgba8"):
+        most = 3 * 2**-24  # Three float steps for depths from 0.5 to 1.
     assert 0.98 * least <= step <= 1.02 * most
 
     slope = TEXEL * TANGENT / DEPTH_RANGE

@@ -160,6 +160,22 @@ def test_a_point_takes_the_first_cascade_that_holds_it(select):
     np.testing.assert_array_equal(frame.map_index[frame.scored][clear], first[clear])
 
 
+def test_a_wide_filter_does_not_send_the_nearest_points_to_a_far_sphere():
+    scene = sl.scenes.courtyard((240, 160))
+    frame = sl.render(
+        scene.replace(camera=scene.camera.replace(near=4.07)),
+        fit="sphere",
+        cascade_select="sphere",
+        splits=(0.05, 0.15, 0.3),
+        max_distance=500,
+        filter="pcss",
+        light_size=0.5,
+        resolution=512,
+        border=0,
+    )
+    assert frame.map_index[frame.scored & (frame.view_depth < frame.splits[1])].max() <= 1
+
+
 def test_no_gap_opens_between_the_spheres_of_a_narrow_view():
     view = camera((0, 2, 10), fov_y=5, near=1)
     scene = on_ground(plate((0, 5, 0), 20), light=OVERHEAD, view=view)

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include "common/errors.hpp"
@@ -78,6 +80,15 @@ void run_job(Engine& engine, std::function<void(Workspace&)> work, const py::obj
 }
 
 void close_engines() {
+  if (process().owner != 0 && process().owner != getpid()) {
+    // NVIDIA's exit handlers wait for threads that a fork did not copy, so end before they run.
+    on_exit(
+        [](int status, void* /*unused*/) {
+          std::fflush(nullptr);
+          _exit(status);
+        },
+        nullptr);
+  }
   if (process().owner != getpid()) return;
   process().closer = std::this_thread::get_id();
   const std::vector<Engine*> engines = process().engines;

@@ -60,12 +60,13 @@ Choice choose_maps(int index, Point point) {
     }
 #endif
 #if SELECT_SPHERE
-    // In a narrow view, shrinking the spheres opens gaps between them. Depth decides there.
-    if (choice.map == MAP_COUNT - 1 && inset(MAP_COUNT - 1, point) < 0.0) {
-        for (int map = MAP_COUNT - 2; map >= 0; --map) {
-            if (point.view_depth <= u_view_depths[map].y) choice.map = map;
-        }
+    // Shrinking the spheres opens gaps between them in a narrow view, and under a wide filter leaves
+    // the nearest points to a far cascade. Depth decides there.
+    int by_depth = MAP_COUNT - 1;
+    for (int map = MAP_COUNT - 2; map >= 0; --map) {
+        if (point.view_depth <= u_view_depths[map].y) by_depth = map;
     }
+    if (choice.map > by_depth + 1 || inset(choice.map, point) < 0.0) choice = Choice(by_depth, by_depth, 0.0, 0.0);
 #endif
 #if BLEND
     if (!covers(choice.next, point)) choice.next_weight = 0.0;

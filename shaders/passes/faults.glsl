@@ -5,6 +5,11 @@ uniform int u_canary_steps;
 
 uint own_faults = 0u;
 
+// Compares bits, because NVIDIA's compiler assumes that no float is NaN.
+void require_within(float off_centre, float limit) {
+    if ((floatBitsToUint(off_centre) & 0x7FFFFFFFu) > floatBitsToUint(limit)) own_faults |= FAULT_OUT_OF_RANGE;
+}
+
 void report_faults() {
     // Mesa ends all of an invocation's loops early once they have run 65,535 times in total.
     int steps = 0;

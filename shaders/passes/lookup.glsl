@@ -49,7 +49,7 @@ float run_filter(Site site, vec2 bias, bool presumed_lit) {
     at.depth = clamp(dot(linear, vec4(site.position, 1.0)) - (BLURRED + SUMMED != 0 ? lowered : 0.0), 0.0, 1.0);
 
     float visible = visibility(at);
-    if (!(visible >= -1e-3 && visible <= 1.001)) own_faults |= FAULT_OUT_OF_RANGE;
+    require_within(visible - 0.5, 0.501);
     // Half a texel more, for the zero weights with which a block may end.
     if (max(test.reach.x, test.reach.y) > u_footprint + 0.51) own_faults |= FAULT_BEYOND_FOOTPRINT;
     return clamp(visible, 0.0, 1.0);

@@ -15,11 +15,9 @@ vec4 encoded(ivec2 texel) {
     float linear = dot(u_linear_numerator, stored) / dot(u_linear_denominator, stored);
     vec4 value = encode(stored.z < u_far_depth && linear < 1.0 ? max(linear, 0.0) : 1.0);
     // The store would silently clamp what it cannot hold.
-    vec4 off_centre = abs(value - (UNIT_RANGE != 0 ? 0.5 : 0.0));
+    vec4 off_centre = value - (UNIT_RANGE != 0 ? 0.5 : 0.0);
     float limit = UNIT_RANGE != 0 ? 0.50001 : HALF_FLOAT != 0 ? 65504.0 : infinity;
-    for (int i = 0; i < COMPONENTS; ++i) {
-        if (!(off_centre[i] <= limit)) own_faults |= FAULT_OUT_OF_RANGE;
-    }
+    for (int i = 0; i < COMPONENTS; ++i) require_within(off_centre[i], limit);
     return value;
 }
 
