@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 import shadowlab as sl
-from common import load_view, print_header, view_names
+from common import load_view, nudged, print_header, seconds, view_names
 
 SIZE = (960, 640)
 METRICS = ["error", "acne", "peter_panning", "uncovered", "contact_loss"]
@@ -95,6 +95,20 @@ def bias_limits(views: dict[str, sl.Scene]) -> None:
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
+def cost_and_shimmer(views: dict[str, sl.Scene]) -> None:
+    print("\n| Scene | Fitting, ms | Shimmer: default | receivers | the rival |")
+    cases = {"default": {}, "receivers": {"fit": "receivers"}}
+    cases["rival"] = RIVAL | RIVAL_BIASES["(1, 1, 0)"]
+    for name in ("courtyard", "sponza", "fence"):
+        frame = sl.render(nudged(views[name], 1))
+        assert frame.scored.any()  # The camera pass is not part of the fit.
+        sl.render(frame.scene, fit="scene").splits.max()  # Nor is sorting the casters.
+        fitting = 1e3 * seconds(lambda frame=frame: frame.splits)
+        path = sl.paths.orbit(views[name], degrees=1, frames=5)
+        shimmer = sl.sweep(path, "shimmer", case=cases, progress=False).shimmer.values
+        print(f"| {name} | {fitting:.0f} |", " | ".join(f"{value:.5f}" for value in shimmer), "|")
+
+
 def main(parts: list[str] | None = None) -> None:
     views = scenes()
     runs = {
@@ -102,6 +116,7 @@ def main(parts: list[str] | None = None) -> None:
         "other-views": lambda: against_rival({n: turned(s, 35) for n, s in views.items()}, 3, []),
         "kernels": lambda: [against_rival(views, kernel, []) for kernel in (1, 7)],
         "limits": lambda: bias_limits(views),
+        "motion": lambda: cost_and_shimmer(views),
     }
     for part in parts or runs:
         runs[part]()
@@ -109,6 +124,6 @@ def main(parts: list[str] | None = None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="table, other-views, kernels, limits")
+    parser.add_argument("parts", nargs="*", help="table, other-views, kernels, limits, motion")
     print_header()
     main(parser.parse_args().parts)
