@@ -13,7 +13,7 @@ using SharedPlan = std::shared_ptr<Plan>;
 using Probes = std::optional<std::pair<InputArray<double>, InputArray<double>>>;
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-py::dict to_dict(Images images) {
+py::dict to_dict(Images&& images) {
   py::dict arrays;
   for (auto& [name, image] : images) arrays[py::str(name)] = to_numpy(std::move(image));
   return arrays;

@@ -44,7 +44,7 @@ std::shared_ptr<Plan> make_plan(const Scene& scene, std::size_t light,
     for (const auto& [preset, call] : values) axis.push_back({Overrides(preset), Overrides(call)});
   }
   return std::make_shared<Plan>(
-      std::move(request),
+      request,
       [&](const std::string& name, const NamedValues& parameters, bool soft) {
         return configure(name, parameters, soft).cast<std::shared_ptr<Filter>>();
       },

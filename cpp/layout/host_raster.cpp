@@ -280,7 +280,7 @@ void rasterise_on_host(const Casters& casters, const DrawList& list, const ivec2
   if (2 * triangles > casters.geometry().positions.size()) rasteriser.place_all_vertices();
 
   // The largest triangles come first, so a short first pass draws most of what hides the rest.
-  std::ranges::stable_partition(chunks, &Chunk::is_clipped);
+  std::stable_partition(chunks.begin(), chunks.end(), std::mem_fn(&Chunk::is_clipped));
   std::size_t done = 0;
   do {
     const std::size_t wanted = done == 0 ? kLeastChunksPerPass + chunks.size() / 16 : chunks.size();

@@ -29,7 +29,7 @@ bool Layout::is_served_before(std::size_t index, const Corners& triangle, const 
     return along[axis] == 0 ? kInfinity : (exit[axis] - corner[axis]) / along[axis];
   };
   const int axis =
-      std::ranges::min({0, 1, 2}, {}, [&](int each) { return run(triangle[0], each); });
+      std::min({0, 1, 2}, [&](int a, int b) { return run(triangle[0], a) < run(triangle[0], b); });
   const double guard = (1 - inner.size().x) / 2 * size.x;
 
   const auto holds = [&](const Map& nearer, const dvec3& corner) {

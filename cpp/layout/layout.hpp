@@ -36,6 +36,8 @@ struct Layout : Identified {
   Selection selection = Selection::depth;
   bool projective = false;
   bool ends_at_far_plane = false;
+  // The near plane is so close to the light that only reversed Z is precise enough for the ideal.
+  bool is_depth_coarse = false;
   Rect inner = kUnitRect;      // A map without its guard.
   std::vector<double> splits;  // View depths, one more than maps. Only a sun has them.
   double blend = 0;

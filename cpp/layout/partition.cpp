@@ -51,10 +51,11 @@ std::vector<Cluster> cluster_patches(const std::vector<Patch>& patches,
     heap.pop_back();
     const int axis = static_cast<int>(whole.centres.size().y > whole.centres.size().x);
     const double middle = whole.centres.centre()[axis];
-    const auto second = std::ranges::partition(
-        whole.members, [&](std::uint32_t i) { return patches[i].box.centre()[axis] < middle; });
-    const std::size_t split = std::clamp<std::size_t>(second.begin() - whole.members.begin(), 1,
-                                                      whole.members.size() - 1);
+    const auto second =
+        std::partition(whole.members.begin(), whole.members.end(),
+                       [&](std::uint32_t i) { return patches[i].box.centre()[axis] < middle; });
+    const std::size_t split =
+        std::clamp<std::size_t>(second - whole.members.begin(), 1, whole.members.size() - 1);
     for (const auto part : {whole.members.first(split), whole.members.subspan(split)}) {
       heap.push_back(make(part));
       std::ranges::push_heap(heap, {}, urgency);

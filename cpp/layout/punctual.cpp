@@ -54,6 +54,18 @@ double farthest_of_interest(const View& view) {
   return std::exp2(std::ceil(std::log2(farthest)));
 }
 
+// The geometric mean of the visible points' distances from the light, in rare steps.
+double typical_distance(const View& view) {
+  const dvec3 position = view.light.basis.coordinates(view.light.position);
+  double octaves = 0;
+  double count = 0;
+  for (const Patch& patch : view.patches.list()) {
+    octaves += patch.count * std::log2(farthest_from(position, patch.box));
+    count += patch.count;
+  }
+  return count > 0 ? std::exp2(std::ceil(octaves / count)) : view.scene.scale();
+}
+
 }  // namespace
 
 int punctual_map_count(const Scene& scene, const Light& light) {
@@ -65,6 +77,8 @@ int punctual_map_count(const Scene& scene, const Light& light) {
 Layout punctual_layout(const View& view, const LayoutSettings& settings) {
   // A near plane any nearer would leave float32 depth coarser than a texel.
   constexpr double kLeastNearShare = 1e-4;
+  // From here on it is finer than the sixteenth of a texel that the ideal test allows.
+  constexpr double kCoarseNearShare = 4e-3;
   const Light& light = view.light;
   const int count = punctual_map_count(view.scene, light);
   const double tangent = count == 1 ? std::tan(needed_half_angle(view.scene, light)) : 1;
@@ -73,14 +87,16 @@ Layout punctual_layout(const View& view, const LayoutSettings& settings) {
   const double farthest = farthest_from(light.position, view.scene.geometry->bounds);
   const double clear = std::min(view.casters.clearance(light.position), farthest) /
                        std::sqrt(1 + 2 * guarded_tangent * guarded_tangent);
+  const double typical = typical_distance(view);
   const double near =
-      std::max(settings.near_offset.value_or(0.9 * clear), kLeastNearShare * view.scene.scale());
+      std::max(settings.near_offset.value_or(0.9 * clear), kLeastNearShare * typical);
   const double far = std::max(1.01 * farthest, 2 * near);
   const double linear_far = std::clamp(farthest_of_interest(view), 2 * near, far);
 
   Layout layout;
   layout.selection = Selection::face;
   layout.projective = true;
+  layout.is_depth_coarse = near < kCoarseNearShare * typical;
   for (const Basis& face : face_bases(light, count)) {
     const Plane distance = plane_through(light.position, face.forward);
     const Window window = Window{plane_through(light.position, face.right),

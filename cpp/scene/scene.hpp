@@ -15,12 +15,7 @@ struct Scene {
   std::vector<Light> lights;
 
   // A length typical of the view, from which tolerances take their scale.
-  [[nodiscard]] double scale() const {
-    const double view =
-        camera.orthographic ? camera.height_at(0) : glm::distance(camera.eye, camera.target);
-    const double diagonal = glm::length(geometry->bounds.size());
-    return diagonal > 0 ? std::min(view, diagonal) : view;
-  }
+  [[nodiscard]] double scale() const;
 
   // Float32 coordinates are relative to this point, which is near what the camera sees. It lies on
   // a coarse grid, so it is the origin for most scenes and seldom moves with the camera.

@@ -3,6 +3,7 @@
 #include "settings/conditions.hpp"
 #include "settings/fields.hpp"
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
 #define MEMBER(path) \
   [](Settings & settings) -> auto& { return settings.path; }
 

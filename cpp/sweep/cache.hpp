@@ -34,7 +34,7 @@ class Cache {
     }
     make_room(stage);
     // Not make_shared, which would need the result to be movable.
-    const Held<Result> value(new Result(make()));
+    Held<Result> value(new Result(make()));
     entries_.push_front({&stage, key, value, owner, value->bytes(), step_});
     trim();
     return value;

@@ -211,6 +211,7 @@ Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift) {
   return cached(kIdeal, key, [&] {
     DepthSettings plain;
     plain.rasteriser = settings.depth.rasteriser;
+    plain.reversed_z = lookup.layout->is_depth_coarse;
     lookup.depth = depth(lookup, plain, lookup.shift, margin(lookup, false));
     const Held<PointData> truth_data = device_truth(false, nullptr);
     const auto program = prepare(device(), "ideal", lookup);

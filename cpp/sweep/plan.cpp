@@ -50,7 +50,7 @@ Arrangement arrange(const Request& request, std::size_t index, const ConfigureFi
   for (std::size_t light = 0; light < request.scene.lights.size(); ++light) {
     Layers layers;
     for (const AxisValue* value : values) {
-      layers[0].push_back(&value->preset);
+      if (request.scene.lights[light].is_sun()) layers[0].push_back(&value->preset);
       layers[2].push_back(&value->call);
     }
     layers[1].push_back(&request.light_settings[light]);
@@ -84,7 +84,8 @@ Settings finished(const Request& request, const Arrangement& arrangement) {
 
 }  // namespace
 
-Plan::Plan(Request request, const ConfigureFilter& configure, const std::function<void()>& poll)
+Plan::Plan(const Request& request, const ConfigureFilter& configure,
+           const std::function<void()>& poll)
     : scene(request.scene), light(request.light), used(scene.lights.size()) {
   std::map<std::tuple<std::string, NamedValues, bool>, Held<Filter>> filters;
   const ConfigureFilter remembered = [&](const std::string& name, const NamedValues& parameters,

@@ -30,7 +30,7 @@ struct Arrangement {
 };
 
 struct Plan {
-  Plan(Request request, const ConfigureFilter& configure, const std::function<void()>& poll);
+  Plan(const Request& request, const ConfigureFilter& configure, const std::function<void()>& poll);
 
   Scene scene;
   std::size_t light;

@@ -116,6 +116,8 @@ Points gather_points(const Scene& scene, const Light& light, const Tracer& trace
                      std::span<const dvec3> positions, std::span<const dvec3> normals) {
   const Array<std::uint32_t> triangles = find_triangles(scene, light, tracer, positions);
   std::vector<Point> facing;
+  Points points;
+  points.settled = Array<std::uint8_t>(positions.size());
   for (std::uint32_t i = 0; i < positions.size(); ++i) {
     const dvec3 to_light = light.direction_from(positions[i]);
     dvec3 outward = normals.empty() ? to_light : normals[i];
@@ -124,16 +126,15 @@ Points gather_points(const Scene& scene, const Light& light, const Tracer& trace
       if (glm::dot(outward, to_light) < 0) outward = -outward;
     }
     const vec3 normal(glm::normalize(outward));
-    if (classify(light, to_light, normal, normal) == kScored) {
-      facing.push_back({positions[i], normal, i, triangles[i], true});
-    }
+    const bool faces = classify(light, to_light, normal, normal) == kScored;
+    const bool receives =
+        triangles[i] == kNoTriangle || scene.geometry->mesh(triangles[i]).receives;
+    points.settled[i] = faces && !receives ? kUnshadowed : kFacingAway;
+    if (faces && receives) facing.push_back({positions[i], normal, i, triangles[i], true});
   }
-  Points points;
   points.from_camera = false;
   points.list = Array<Point>(facing.size());
   std::copy(facing.begin(), facing.end(), points.list.begin());
-  points.settled = Array<std::uint8_t>(positions.size());
-  std::fill(points.settled.begin(), points.settled.end(), kFacingAway);
   return points;
 }
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import _saving, plot
 from ._checks import Floats, Image, read_only
-from ._plan import Plan
+from ._plan import Plan, checked_light
 from .explaining import Explanation, explain
 from .maps import ATLAS_NAMES, Atlas, ShadowMap
 from .metrics import Metrics
@@ -150,6 +150,7 @@ class Frame:
 
     def for_light(self, light: int) -> Self:
         """Return the frame of another of the scene's lights, with the same call's settings."""
+        light = checked_light(self.scene, light)
         return self if light == self.light else self._others[light]
 
     def _shade(self, visibility_of: Callable[[Self], Image]) -> Image:
