@@ -48,7 +48,8 @@ def against_rival(views: dict[str, sl.Scene], kernel: int, presets: list[str]) -
     print("|", " | ".join(columns + presets), "|")
     ratios = []
     for name, scene in views.items():
-        rival = measure(scene, kernel=kernel, case=RIVAL_BIASES, **RIVAL)
+        distance = np.nanmax(sl.render(scene).view_depth) * 1.0001
+        rival = measure(scene, kernel=kernel, case=RIVAL_BIASES, max_distance=distance, **RIVAL)
         ours = measure(scene, kernel=kernel)
         ratio = ours["error"] / rival["error"] if rival["error"] >= NEGLIGIBLE else math.nan
         ratios.append(ratio)

@@ -29,7 +29,9 @@ def test_a_third_of_the_error_of_the_engines_recipe():
     ratios = []
     for make in sl.scenes.ALL.values():
         scene = make(SIZE)
-        ours, rivals = measure(scene), measure(scene, case=RIVAL_BIASES, **RIVAL)
+        distance = np.nanmax(sl.render(scene).view_depth) * 1.0001
+        ours = measure(scene)
+        rivals = measure(scene, case=RIVAL_BIASES, max_distance=distance, **RIVAL)
         rival = rivals.isel(case=int(rivals.error.argmin("case")))
         ratios.append(float(ours.error / rival.error))
         assert_within_bias_limits(ours)

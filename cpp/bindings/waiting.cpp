@@ -65,8 +65,12 @@ void run_job(Engine& engine, std::function<void(Workspace&)> work, const py::obj
       {
         const py::gil_scoped_release released;
         park_if_closed();
-        if (!ticket.progress) ticket = engine.submit(std::exchange(work, nullptr));
-        ready = ticket.done.wait_for(kPollInterval) == std::future_status::ready;
+        // The first report comes at once, so that the caller can work alongside the job.
+        if (ticket.progress) {
+          ready = ticket.done.wait_for(kPollInterval) == std::future_status::ready;
+        } else {
+          ticket = engine.submit(std::exchange(work, nullptr));
+        }
         park_if_closed();
       }
       if (PyErr_CheckSignals() != 0) throw py::error_already_set();

@@ -21,6 +21,8 @@ void stop_if_cancelled() { stop_if_cancelled(Progress::current()); }
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& body) {
   const Progress* progress = Progress::current();
+  // Waking other threads can take longer than one grain.
+  if (count <= grain) return body(0, count);
   tbb::parallel_for(
       tbb::blocked_range<std::size_t>(0, count, grain),
       [&](const tbb::blocked_range<std::size_t>& range) {

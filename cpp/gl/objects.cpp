@@ -57,6 +57,32 @@ void Buffer::bind_storage(GLuint binding) const {
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, name());
 }
 
+void Buffer::clear(std::size_t bytes) {
+  glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  glClearNamedBufferSubData(name(), GL_R32UI, 0, static_cast<GLsizeiptr>(bytes), GL_RED_INTEGER,
+                            GL_UNSIGNED_INT, nullptr);
+}
+
+Readback::Readback(std::size_t bytes) : Object(glCreateBuffers, glDeleteBuffers) {
+  constexpr GLbitfield kAccess = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+  glNamedBufferStorage(name(), static_cast<GLsizeiptr>(bytes), nullptr,
+                       kAccess | GL_CLIENT_STORAGE_BIT);
+  mapped_ = static_cast<const GLint*>(
+      glMapNamedBufferRange(name(), 0, static_cast<GLsizeiptr>(bytes), kAccess));
+  check_errors("while mapping a buffer");
+}
+
+void Readback::copy(const Buffer& source, std::size_t offset, std::size_t bytes) {
+  glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  glCopyNamedBufferSubData(source.name(), name(), 0, static_cast<GLintptr>(offset),
+                           static_cast<GLsizeiptr>(bytes));
+}
+
+const GLint* Readback::wait() const {
+  glFinish();
+  return mapped_;
+}
+
 std::size_t TextureShape::bytes() const {
   std::size_t texels = 0;
   for (int level = 0; level < levels; ++level) {

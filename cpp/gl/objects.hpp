@@ -62,11 +62,27 @@ class Buffer : public Object {
   void assign_all(const Items& items, GLenum usage = GL_STREAM_DRAW) {
     assign(items.data(), items.size() * sizeof(*items.data()), usage);
   }
+  // Zeroes its first bytes.
+  void clear(std::size_t bytes);
   void bind_storage(GLuint binding) const;
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
   std::size_t bytes_ = 0;
+};
+
+// Host memory that the device copies into. Reading a device buffer directly makes NVIDIA's driver
+// move it, which takes longer than a whole sweep.
+class Readback : public Object {
+ public:
+  explicit Readback(std::size_t bytes);
+
+  void copy(const Buffer& source, std::size_t offset, std::size_t bytes);
+  // Waits for the device.
+  [[nodiscard]] const GLint* wait() const;
+
+ private:
+  const GLint* mapped_;
 };
 
 struct TextureShape {

@@ -91,7 +91,7 @@ class Clipper {
 std::vector<ClipVertex> clip_leaves(const Clipper& clipper, const Casters& casters,
                                     std::span<const Casters::Node* const> leaves) {
   std::vector<std::vector<ClipVertex>> parts(leaves.size());
-  parallel_for(leaves.size(), 32, [&](std::size_t i) {
+  parallel_for(leaves.size(), 256, [&](std::size_t i) {
     for (const std::uint32_t triangle : casters.triangles(*leaves[i]))
       clipper.add(triangle, parts[i]);
   });

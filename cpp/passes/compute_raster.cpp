@@ -89,9 +89,8 @@ void rasterise_in_compute(Device& device, const DeviceCasters& casters,
   for (std::size_t group = 0; group < casters.materials.size(); ++group) {
     const std::size_t count = work.group_starts[group + 1] - work.group_starts[group];
     if (count == 0) continue;
-    glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
-    glClearNamedBufferSubData(device.tile_queue.name(), GL_R32UI, 0, kQueueHeaderBytes,
-                              GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+    glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+    device.tile_queue.clear(kQueueHeaderBytes);
     const auto triangles = program_for(Step::triangles, casters.materials[group]);
     triangles->set("u_culled_winding", drawn->batches[group].culled_winding);
     triangles->set("u_first_chunk", static_cast<int>(work.group_starts[group]));

@@ -11,6 +11,8 @@ enum Fault { kCutShort = 1, kOutOfRange = 2, kBeyondFootprint = 4 };
 
 Device::Device(int index, ShaderSources sources)
     : info(gl::open_context(index)), shaders(std::move(sources)) {
+  sums.assign(nullptr, kMaxSumBytes, GL_DYNAMIC_COPY);
+  faults_.assign(nullptr, sizeof(GLint), GL_DYNAMIC_COPY);
   clear_faults();
 }
 
@@ -26,10 +28,11 @@ std::shared_ptr<const gl::Program> Device::watched_program(std::string_view pass
   return program;
 }
 
-void Device::check_faults() {
-  GLuint faults = 0;
-  glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  glGetNamedBufferSubData(faults_.name(), 0, sizeof faults, &faults);
+std::span<const GLint> Device::read_sums(std::size_t count) {
+  readback_.copy(faults_, 0, sizeof(GLint));
+  if (count > 0) readback_.copy(sums, sizeof(GLint), count * sizeof(GLint));
+  const GLint* read = readback_.wait();
+  const GLint faults = read[0];
   gl::check_errors("while running the passes");
   if ((faults & kCutShort) != 0) throw CutShort{};
   if ((faults & kBeyondFootprint) != 0)
@@ -40,11 +43,9 @@ void Device::check_faults() {
         "outside its storage: 0..1 for a summed table or 16 bits, ±65504 with `#pragma storage "
         "float`");
   }
+  return {read + 1, count};
 }
 
-void Device::clear_faults() {
-  const GLuint none = 0;
-  faults_.assign(&none, sizeof none, GL_DYNAMIC_COPY);
-}
+void Device::clear_faults() { faults_.clear(sizeof(GLint)); }
 
 }  // namespace shadowlab

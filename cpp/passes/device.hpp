@@ -20,7 +20,9 @@ class Device {
   std::shared_ptr<const gl::Program> watched_program(std::string_view pass, gl::Defines defines,
                                                      const Snippet& filter);
   // Waits for the device. Throws CutShort, or says what a filter did wrong.
-  void check_faults();
+  void check_faults() { read_sums(0); }
+  // The same, and gives the first integers of `sums` until the next call.
+  std::span<const GLint> read_sums(std::size_t count);
   void clear_faults();
 
   const gl::DeviceInfo info;
@@ -32,8 +34,12 @@ class Device {
   gl::Buffer clipped_vertices, chunks, tile_queue;
   Array<float> host_texels;
 
+  static constexpr std::size_t kMaxSumBytes = 4 << 20;
+  gl::Buffer sums;
+
  private:
   gl::Buffer faults_;
+  gl::Readback readback_{sizeof(GLint) + kMaxSumBytes};
 };
 
 }  // namespace shadowlab

@@ -26,7 +26,7 @@ std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass
 
 Scorer::Scorer(Device& device, std::size_t capacity, bool gently)
     : device_(device), gently_(gently) {
-  sums_.assign_all(std::vector<ivec2>(capacity * kSumCount, ivec2(0)), GL_DYNAMIC_COPY);
+  device.sums.clear(capacity * kSumCount * sizeof(ivec2));
 }
 
 void Scorer::add(const Lookup& lookup, const Reference& reference,
@@ -51,7 +51,7 @@ void Scorer::add(const Lookup& lookup, const Reference& reference,
                                 {"SUM_POINTS", kPoints},
                                 {"SUM_COUNT", kSumCount}});
   program->set("u_only_map", only_map);
-  sums_.bind_storage(1);
+  device_.sums.bind_storage(1);
   const std::size_t step = gently_ ? 1 : biases.size();
   for (std::size_t first = 0; first < biases.size(); first += step) {
     stop_if_cancelled();
@@ -75,15 +75,13 @@ void Scorer::dispatch(const gl::Program& program, std::size_t point_count,
 }
 
 std::vector<Sums> Scorer::collect() {
-  device_.check_faults();
-  std::vector<ivec2> parts(continues_batch_.size() * kSumCount);
-  glGetNamedBufferSubData(sums_.name(), 0, static_cast<GLsizeiptr>(bytes_of(parts)), parts.data());
+  const std::span<const GLint> parts = device_.read_sums(2 * continues_batch_.size() * kSumCount);
   std::vector<Sums> results(continues_batch_.size());
   for (std::size_t result = 0; result < results.size(); ++result) {
     for (int sum = 0; sum < kSumCount; ++sum) {
-      const ivec2& part = parts[result * kSumCount + sum];
-      const double change =
-          std::ldexp(part.x + std::ldexp(part.y, 16), sum >= kContacts ? 0 : -kVisibilityBits);
+      const std::size_t at = 2 * (result * kSumCount + sum);
+      const double change = std::ldexp(parts[at] + std::ldexp(parts[at + 1], 16),
+                                       sum >= kContacts ? 0 : -kVisibilityBits);
       results[result][sum] = change + (continues_batch_[result] ? results[result - 1][sum] : 0);
     }
   }

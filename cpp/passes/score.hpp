@@ -56,7 +56,7 @@ class Scorer {
 
   Device& device_;
   bool gently_;
-  gl::Buffer sums_;
+
   std::vector<bool> continues_batch_;
 };
 

@@ -8,6 +8,8 @@ namespace shadowlab {
 namespace {
 
 constexpr std::size_t kMostPointsPerWait = 4096;
+static_assert(kMostPointsPerWait * kMaxMapsPerLight * kSumCount * sizeof(ivec2) <=
+              Device::kMaxSumBytes);
 // Often enough for a progress bar, and seldom enough that the device never idles for long.
 constexpr std::chrono::milliseconds kTimePerWait{250};
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();

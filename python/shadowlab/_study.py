@@ -107,9 +107,8 @@ class Study:
         }
 
     def empty_results(self) -> Floats:
-        return np.full(
-            (len(self.scenes), self.grid.size, max(self.maps, 1), len(self.metrics)), np.nan
-        )
+        shape = (len(self.metrics), len(self.scenes), self.grid.size, max(self.maps, 1))
+        return np.full(shape, np.nan).transpose(1, 2, 3, 0)
 
     def measure(
         self,
@@ -168,6 +167,7 @@ class Study:
         }
 
     def dataset(self, results: Floats) -> "xarray.Dataset":
+        """Return a view of what `empty_results` gave, which may still be filled in."""
         import xarray
 
         coordinates = self.coordinates()

@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,19 +64,26 @@ def sweep(
         workers = Workers(executor, device)
     study = Study(scene, light, workers.device if workers else device, metrics, mask, by, settings)
     values = study.empty_results()
+    dataset = cache(lambda: study.dataset(values))
     with ProgressBar(len(study.scenes) * study.grid.size, progress) as bar:
         if store is None and workers is None:
-            _measure_at_once(study, values, bar)
+            _measure_at_once(study, values, bar, dataset)
         else:
             _measure_in_pieces(study, Results(values), bar, store, workers)
     study.warn_if_empty(values)
-    return study.dataset(values)
+    return dataset()
 
 
-def _measure_at_once(study: Study, values: Floats, bar: ProgressBar) -> None:
+def _measure_at_once(
+    study: Study, values: Floats, bar: ProgressBar, meanwhile: Callable[[], object]
+) -> None:
+    def while_waiting(points_done: int) -> None:
+        meanwhile()
+        bar.show(points_done)
+
     for index, plan in enumerate(study.plans):
         order = plan.core.order
-        values[index, order] = study.measure(index, order, bar.show)
+        values[index, order] = study.measure(index, order, while_waiting)
         bar.finished += len(order)
         bar.show()
 
