@@ -35,7 +35,7 @@ gl::Defines defines_for(const Device& device, const Lookup& lookup) {
           {"BLEND", blend},
           {"DITHER", blend && settings.place.cascade_dither},
           {"GROUND_ONLY", technique != Technique::map},
-          {"NORMAL_BIAS", settings.place.normal_bias.amount != 0},
+
           {"TEST_SILHOUETTE", silhouette},
           {"TEST_IDEAL", lookup.ideal && !silhouette},
           {"TEST_AUTOMATIC", real && settings.test.automatic},

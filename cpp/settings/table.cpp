@@ -3,9 +3,10 @@
 #include "settings/conditions.hpp"
 #include "settings/fields.hpp"
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name.
 #define MEMBER(path) \
   [](Settings & settings) -> auto& { return settings.path; }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace shadowlab {
 namespace {

@@ -52,16 +52,13 @@ Site site_in(int map, Point point) {
     site.texel_size = max(site.texel_sides.x, site.texel_sides.y);
     site.receiver = place.xyz + vec3(u_shift, 0.0);
 
-    site.position = point.position;
-#if NORMAL_BIAS
     float cosine = dot(point.normal, point.to_light);
     vec3 sideways = across_light(point.normal, point.to_light);
     float amount = dot(u_normal_bias, vec2(site.texel_size, 1.0)) * dot(u_normal_bias_angle, vec3(1.0, length(sideways), 1.0 - cosine));
     vec3 offset = amount * (sideways + point.to_light * cosine * u_normal_bias_along_light);
     float growth = max(1.0 + dot(w_gradient, offset) / place.w, 1e-3);
-    site.position += offset;
+    site.position = point.position + offset;
     place = vec4(place.xyz + site.step_from_world * offset / growth, place.w * growth);
-#endif
     site.lookup = place.xyz + vec3(u_shift, 0.0);
     site.lookup.xy = clamp(site.lookup.xy, -u_map_size, 2.0 * u_map_size);
     site.texel = ivec2(floor(site.lookup.xy));
