@@ -14,7 +14,7 @@ struct Lookup {
 // Comparing filters. Each test gives 1 for lit and 0 for shadow.
 float lit(vec2 offset);          // Four tests, weighted bilinearly, as hardware PCF does.
 float lit_nearest(vec2 offset);  // One test.
-vec4 lit_block(ivec2 first);     // Tests of (0,0), (1,0), (0,1), (1,1) + `first` from the own texel.
+vec4 lit_block(ivec2 first);  // Tests of (0,0), (1,0), (0,1), (1,1) + `first` from the own texel.
 float blocker_distance(vec2 offset);  // Along the light, in world units; 0 where the test says lit.
 
 // Prefiltered maps.

@@ -10,7 +10,8 @@ vec4 signed_powers(float depth) {
 // E(d, d², d³, d⁴) of depth d in 0..1, by the binomial theorem.
 vec4 unsigned_moments(vec4 b) {
     return vec4(1.0 + b.x, 1.0 + 2.0 * b.x + b.y, 1.0 + 3.0 * (b.x + b.y) + b.z,
-                1.0 + 4.0 * (b.x + b.z) + 6.0 * b.y + b.w) / vec4(2.0, 4.0, 8.0, 16.0);
+                1.0 + 4.0 * (b.x + b.z) + 6.0 * b.y + b.w) /
+           vec4(2.0, 4.0, 8.0, 16.0);
 }
 
 // The 2017 sparse transform, under which valid moments fill 0..1 in every channel.
@@ -56,7 +57,8 @@ vec2 other_supports(vec4 b, float z) {
 float hamburger_shadow(vec4 b, float z) {
     vec2 other = other_supports(b, z);
     if (z <= other.x) return 0.0;
-    float shadow = z <= other.y ? mass_of_three(b, other.x, z, other.y) : 1.0 - mass_of_three(b, z, other.x, other.y);
+    float shadow = z <= other.y ? mass_of_three(b, other.x, z, other.y)
+                                : 1.0 - mass_of_three(b, z, other.x, other.y);
     return clamp(shadow, 0.0, 1.0);
 }
 
@@ -64,7 +66,8 @@ float mass_of_four(vec4 b, float own, vec3 others) {
     float sum = others.x + others.y + others.z;
     float pairs = dot(others, others.yzx);
     vec3 apart = own - others;
-    return (b.z - sum * b.y + pairs * b.x - others.x * others.y * others.z) / (apart.x * apart.y * apart.z);
+    return (b.z - sum * b.y + pairs * b.x - others.x * others.y * others.z) /
+           (apart.x * apart.y * apart.z);
 }
 
 // The same among distributions within -1..1.
@@ -74,6 +77,7 @@ float hausdorff_shadow(vec4 b, float z) {
     if ((other.x >= -1.0 && other.y <= 1.0) || abs(z) >= 1.0) return unbounded;
     float free = (b.w - b.y - z * (b.z - b.x)) / (b.z - b.x - z * (b.y - 1.0));
     float shadow = free > z ? mass_of_four(b, -1.0, vec3(free, z, 1.0))
-                            : 1.0 - mass_of_four(b, z, vec3(-1.0, free, 1.0)) - mass_of_four(b, 1.0, vec3(-1.0, free, z));
+                            : 1.0 - mass_of_four(b, z, vec3(-1.0, free, 1.0)) -
+                                  mass_of_four(b, 1.0, vec3(-1.0, free, z));
     return shadow >= unbounded ? min(shadow, 1.0) : unbounded;
 }

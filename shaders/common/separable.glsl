@@ -9,10 +9,12 @@ float visibility(Lookup at) {
     // Where these do not unroll, a test at the top would cost llvmpipe one more turn of each.
     int y = 0;
     do {
-        vec2 rows = vec2(weight(start.y + float(y)), y + 1 < span ? weight(start.y + float(y + 1)) : 0.0);
+        vec2 rows =
+            vec2(weight(start.y + float(y)), y + 1 < span ? weight(start.y + float(y + 1)) : 0.0);
         int x = 0;
         do {
-            vec2 columns = vec2(weight(start.x + float(x)), x + 1 < span ? weight(start.x + float(x + 1)) : 0.0);
+            vec2 columns = vec2(weight(start.x + float(x)),
+                                x + 1 < span ? weight(start.x + float(x + 1)) : 0.0);
             vec4 weights = columns.xyxy * rows.xxyy;
             sum += dot(weights, lit_block(first + ivec2(x, y)));
             total += dot(weights, vec4(1.0));

@@ -11,9 +11,12 @@ struct Causes {
 };
 
 // Without the ideal image, acne is all false shadow and peter-panning all false light.
-float load_ideal(int index, float truth) { return SPLIT != 0 ? texelFetch(u_ideal, cell_of(index, 0), 0).x : truth; }
+float load_ideal(int index, float truth) {
+    return SPLIT != 0 ? texelFetch(u_ideal, cell_of(index, 0), 0).x : truth;
+}
 
-float visibility_to_score(int index, Lookups lookups, vec2 bias, float on_screen, out vec2 changes_at) {
+float visibility_to_score(int index, Lookups lookups, vec2 bias, float on_screen,
+                          out vec2 changes_at) {
 #if GIVEN
     changes_at = vec2(infinity);
     return quantised(texelFetch(u_given, cell_of(index, 0), 0).x);
@@ -33,5 +36,6 @@ Causes split_error(Lookups lookups, vec2 bias, float visible, float ideal, float
     begin_test(lookups.heavier, bias, true);
     bleeding = leak * (1.0 - lit_nearest(vec2(0.0)));
 #endif
-    return Causes(max(vec2(-uncovered, uncovered), 0.0), max(vec2(-edge, edge), 0.0), max(edge - error, 0.0), leak - bleeding, bleeding);
+    return Causes(max(vec2(-uncovered, uncovered), 0.0), max(vec2(-edge, edge), 0.0),
+                  max(edge - error, 0.0), leak - bleeding, bleeding);
 }

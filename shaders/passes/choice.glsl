@@ -33,13 +33,15 @@ float inset(int map, Point point) {
     vec2 off_centre = abs(place.xy - u_inner.xy) / u_inner.zw;
     return place.w > 0.0 ? 1.0 - max(off_centre.x, off_centre.y) : -1.0;
 #else
-    return (u_view_depths[map].y - point.view_depth) / (u_view_depths[map].y - u_view_depths[map].x);
+    return (u_view_depths[map].y - point.view_depth) /
+           (u_view_depths[map].y - u_view_depths[map].x);
 #endif
 }
 
 bool covers(int map, Point point) {
     vec4 place = in_map(map, point.position);
-    bool within = all(greaterThanEqual(place.xy, vec2(0.0))) && all(lessThanEqual(place.xy, u_map_size));
+    bool within =
+        all(greaterThanEqual(place.xy, vec2(0.0))) && all(lessThanEqual(place.xy, u_map_size));
     return within && place.w > 0.0 && place.z <= u_depth_limit;
 }
 
@@ -56,26 +58,31 @@ Choice choose_maps(int index, Point point) {
     // From the last to the first, so that the first to hold the point wins.
     for (int map = MAP_COUNT - 2; map >= 0; --map) {
         float inside = inset(map, point);
-        if (inside >= 0.0) choice = Choice(map, choice.map, BLEND != 0 ? max(1.0 - inside / u_blend, 0.0) : 0.0, 0.0);
+        if (inside >= 0.0)
+            choice =
+                Choice(map, choice.map, BLEND != 0 ? max(1.0 - inside / u_blend, 0.0) : 0.0, 0.0);
     }
 #endif
 #if SELECT_SPHERE
-    // Shrinking the spheres opens gaps between them in a narrow view, and under a wide filter leaves
-    // the nearest points to a far cascade. Depth decides there.
+    // Shrinking the spheres opens gaps between them in a narrow view, and under a wide filter
+    // leaves the nearest points to a far cascade. Depth decides there.
     int by_depth = MAP_COUNT - 1;
     for (int map = MAP_COUNT - 2; map >= 0; --map) {
         if (point.view_depth <= u_view_depths[map].y) by_depth = map;
     }
-    if (choice.map > by_depth + 1 || inset(choice.map, point) < 0.0) choice = Choice(by_depth, by_depth, 0.0, 0.0);
+    if (choice.map > by_depth + 1 || inset(choice.map, point) < 0.0)
+        choice = Choice(by_depth, by_depth, 0.0, 0.0);
 #endif
 #if BLEND
     if (!covers(choice.next, point)) choice.next_weight = 0.0;
     if (DITHER != 0) choice.next_weight = float(point.noise < choice.next_weight);
     // The heavier map comes first.
-    if (choice.next_weight > 0.5) choice = Choice(choice.next, choice.map, 1.0 - choice.next_weight, 0.0);
+    if (choice.next_weight > 0.5)
+        choice = Choice(choice.next, choice.map, 1.0 - choice.next_weight, 0.0);
 #endif
     bool covered = covers(choice.map, point) && point.view_depth <= u_max_distance;
-    if (GROUND_ONLY != 0) covered = covered && texelFetch(u_can_receive, cell_of(index, 0), 0).x > 0.0;
+    if (GROUND_ONLY != 0)
+        covered = covered && texelFetch(u_can_receive, cell_of(index, 0), 0).x > 0.0;
     choice.fade = covered ? clamp((point.view_depth - u_fade.x) * u_fade.y, 0.0, 1.0) : 1.0;
     return choice;
 }

@@ -1,4 +1,5 @@
-// The contract's depth tests, for the lookup at `current`. Exactly one TEST_ macro, or none, is set.
+// The contract's depth tests, for the lookup at `current`. Exactly one TEST_ macro, or none, is
+// set.
 
 layout(binding = 2) uniform sampler2DArray u_depth;
 uniform float u_depth_sign;
@@ -28,12 +29,15 @@ vec3 height_gradient() {
 vec4 sideways_of(vec4 x, vec4 y) {
     vec3 u = across_light(current.world_from_step[0], current.point.to_light) / current.texel_size;
     vec3 v = across_light(current.world_from_step[1], current.point.to_light) / current.texel_size;
-    return current.texel_size * sqrt(max(x * (x * dot(u, u) + y * (2.0 * dot(u, v))) + y * y * dot(v, v), 0.0));
+    return current.texel_size *
+           sqrt(max(x * (x * dot(u, u) + y * (2.0 * dot(u, v))) + y * y * dot(v, v), 0.0));
 }
 
-// How far above the receiver's plane a stored point may be, and still be the receiver's own surface.
+// How far above the receiver's plane a stored point may be, and still be the receiver's own
+// surface.
 vec4 own_surface_height(vec4 x, vec4 y, vec4 stretch) {
-    return test.presumed_lit ? sideways_of(x, y) + current.texel_size * stretch : current.texel_size / 16.0 * stretch;
+    return test.presumed_lit ? sideways_of(x, y) + current.texel_size * stretch
+                             : current.texel_size / 16.0 * stretch;
 }
 
 // By how much each stored depth fails the test before any depth bias; 0 or less passes.
@@ -54,7 +58,8 @@ vec4 blocking_gaps(vec4 stored, vec4 columns, vec4 rows) {
     vec2 slope = up.xy / -up.z;
     vec4 plane = slope.x * x + slope.y * y;
     // The rasteriser snaps vertices to 1/256 of a texel, and depth and positions are rounded.
-    float rounding = (abs(slope.x) + abs(slope.y)) / 64.0 + u_depth_step.x + u_depth_step.y * abs(current.lookup.z) +
+    float rounding = (abs(slope.x) + abs(slope.y)) / 64.0 + u_depth_step.x +
+                     u_depth_step.y * abs(current.lookup.z) +
                      2.4e-7 * dot(abs(current.position), vec3(1.0)) / -up.z;
 #if TEST_PLANE
     vec4 offset = u_plane_bias * plane - rounding;
@@ -63,9 +68,11 @@ vec4 blocking_gaps(vec4 stored, vec4 columns, vec4 rows) {
 #else
     vec4 offset = min(plane - own_surface_height(x, y, vec4(1.0)) / -up.z, 0.0) - rounding;
 #endif
-    return mix(current.lookup.z - stored + offset, vec4(-infinity), greaterThanEqual(stored, vec4(u_far_depth)));
+    return mix(current.lookup.z - stored + offset, vec4(-infinity),
+               greaterThanEqual(stored, vec4(u_far_depth)));
 #else
-    return mix(current.lookup.z - stored, vec4(-infinity), greaterThanEqual(stored, vec4(u_far_depth)));
+    return mix(current.lookup.z - stored, vec4(-infinity),
+               greaterThanEqual(stored, vec4(u_far_depth)));
 #endif
 }
 
@@ -73,7 +80,8 @@ vec4 passes_test(vec4 stored, vec4 columns, vec4 rows) {
     vec4 gaps = blocking_gaps(stored, columns, rows);
     bvec4 passed = lessThanEqual(gaps, vec4(test.allowed_gap));
     vec4 blocking = mix(gaps, vec4(infinity), passed);
-    test.least_blocking_gap = min(test.least_blocking_gap, min(min(blocking.x, blocking.y), min(blocking.z, blocking.w)));
+    test.least_blocking_gap =
+        min(test.least_blocking_gap, min(min(blocking.x, blocking.y), min(blocking.z, blocking.w)));
     return vec4(passed);
 }
 
@@ -123,5 +131,7 @@ float lit_nearest(vec2 offset) { return test_nearest(offset).x; }
 
 float blocker_distance(vec2 offset) {
     vec2 result = test_nearest(offset);
-    return result.x > 0.0 ? 0.0 : max(distance_of_gap(current, current.lookup.z - result.y), 1e-6 * current.texel_size);
+    return result.x > 0.0 ? 0.0
+                          : max(distance_of_gap(current, current.lookup.z - result.y),
+                                1e-6 * current.texel_size);
 }

@@ -11,8 +11,11 @@ void process(int index) {
     Lookups lookups = lookups_for(index, point);
     float truth = texelFetch(u_truth, cell_of(index, 0), 0).x;
     vec2 unused;
-    float visible = visibility_to_score(index, lookups, u_biases[0], unoccluded_on_screen(point), unused);
+    float visible =
+        visibility_to_score(index, lookups, u_biases[0], unoccluded_on_screen(point), unused);
     Causes causes = split_error(lookups, u_biases[0], visible, load_ideal(index, truth), truth);
-    imageStore(u_result, cell_of(index, 0), vec4(causes.uncovered.x + causes.uncovered.y, causes.edge.x + causes.edge.y, causes.acne, causes.peter_panning));
+    imageStore(u_result, cell_of(index, 0),
+               vec4(causes.uncovered.x + causes.uncovered.y, causes.edge.x + causes.edge.y,
+                    causes.acne, causes.peter_panning));
     imageStore(u_result, cell_of(index, 1), vec4(causes.light_bleeding));
 }

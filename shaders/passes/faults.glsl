@@ -7,7 +7,8 @@ uint own_faults = 0u;
 
 // Compares bits, because NVIDIA's compiler assumes that no float is NaN.
 void require_within(float off_centre, float limit) {
-    if ((floatBitsToUint(off_centre) & 0x7FFFFFFFu) > floatBitsToUint(limit)) own_faults |= FAULT_OUT_OF_RANGE;
+    if ((floatBitsToUint(off_centre) & 0x7FFFFFFFu) > floatBitsToUint(limit))
+        own_faults |= FAULT_OUT_OF_RANGE;
 }
 
 void report_faults() {

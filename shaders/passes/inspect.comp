@@ -11,7 +11,10 @@ void process(int index) {
     begin_test(site, u_biases[0], true);
     float stored = stored_depth(ivec2(0));
     // The stored depth that would just pass.
-    float compared = TEST_SILHOUETTE != 0 ? u_far_depth : blocking_gaps(vec4(u_near_depth), vec4(0.0), vec4(0.0)).x + u_near_depth - test.allowed_gap;
+    float compared = TEST_SILHOUETTE != 0
+                         ? u_far_depth
+                         : blocking_gaps(vec4(u_near_depth), vec4(0.0), vec4(0.0)).x +
+                               u_near_depth - test.allowed_gap;
 
     // The longest side of a texel on screen is one over the least singular value.
     mat2 steps = texels_from_pixels(site);
@@ -23,6 +26,9 @@ void process(int index) {
 
     float map = lookups.choice.fade < 1.0 ? float(site.map) : -1.0;
     imageStore(u_result, cell_of(index, 0), vec4(map, site.lookup.xy, site.texel_size));
-    imageStore(u_result, cell_of(index, 1), vec4(vec3(site.receiver.z, compared, stored) - u_near_depth, TEST_SILHOUETTE != 0 ? 0.0 : distance_of_gap(site, site.lookup.z - compared)));
-    imageStore(u_result, cell_of(index, 2), vec4(texel_pixels, perspective, texel_pixels / perspective, 0.0));
+    imageStore(u_result, cell_of(index, 1),
+               vec4(vec3(site.receiver.z, compared, stored) - u_near_depth,
+                    TEST_SILHOUETTE != 0 ? 0.0 : distance_of_gap(site, site.lookup.z - compared)));
+    imageStore(u_result, cell_of(index, 2),
+               vec4(texel_pixels, perspective, texel_pixels / perspective, 0.0));
 }

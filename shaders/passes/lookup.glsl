@@ -32,7 +32,8 @@ void begin_test(Site site, vec2 bias, bool presumed_lit) {
     test.reach = vec2(0.0);
 #elif TEST_IDEAL && MIPMAPS
     // A box with the variance of the blur, the level's texel and its bilinear read together.
-    test.spread = sqrt(1.0 + 3.0 * (exp2(2.0 * mipmap_level(site)) - 1.0) / (u_ideal_kernel * u_ideal_kernel + 2.0));
+    test.spread = sqrt(1.0 + 3.0 * (exp2(2.0 * mipmap_level(site)) - 1.0) /
+                                 (u_ideal_kernel * u_ideal_kernel + 2.0));
 #endif
 }
 
@@ -46,7 +47,8 @@ float run_filter(Site site, vec2 bias, bool presumed_lit) {
     vec4 linear = u_row_linear[site.map];
     at.depth_range = -1.0 / dot(linear.xyz, site.point.to_light);
     float lowered = bias_amount(site, bias) / (u_depth_bias_unit.z > 0.0 ? 1.0 : at.depth_range);
-    at.depth = clamp(dot(linear, vec4(site.position, 1.0)) - (BLURRED + SUMMED != 0 ? lowered : 0.0), 0.0, 1.0);
+    at.depth = clamp(
+        dot(linear, vec4(site.position, 1.0)) - (BLURRED + SUMMED != 0 ? lowered : 0.0), 0.0, 1.0);
 
     float visible = visibility(at);
     require_within(visible - 0.5, 0.501);
@@ -76,7 +78,8 @@ float blended_visibility(Lookups lookups, vec2 bias, bool presumed_lit, out vec2
     changes_at = vec2(test.least_blocking_gap, infinity);
 #if BLEND && !DITHER
     if (lookups.choice.next_weight > 0.0) {
-        visible = mix(visible, run_filter(lookups.lighter, bias, presumed_lit), lookups.choice.next_weight);
+        visible = mix(visible, run_filter(lookups.lighter, bias, presumed_lit),
+                      lookups.choice.next_weight);
         changes_at.y = test.least_blocking_gap;
     }
 #endif

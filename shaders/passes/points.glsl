@@ -1,4 +1,5 @@
-// The points to be shadowed, the camera and the light. Positions are relative to the scene's anchor.
+// The points to be shadowed, the camera and the light. Positions are relative to the scene's
+// anchor.
 
 const float infinity = 3e38;
 
@@ -14,9 +15,13 @@ struct Point {
 };
 
 // Every list with one entry for each point is a texture of rows this long.
-ivec3 cell_of(int index, int layer) { return ivec3(index % POINTS_PER_ROW, index / POINTS_PER_ROW, layer); }
+ivec3 cell_of(int index, int layer) {
+    return ivec3(index % POINTS_PER_ROW, index / POINTS_PER_ROW, layer);
+}
 
-vec3 direction_to_light(vec3 position) { return SUN != 0 ? u_light : normalize(u_light - position); }
+vec3 direction_to_light(vec3 position) {
+    return SUN != 0 ? u_light : normalize(u_light - position);
+}
 
 float pixel_size_at(float view_depth) { return u_pixel_size.x + u_pixel_size.y * view_depth; }
 

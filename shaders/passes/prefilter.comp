@@ -11,7 +11,8 @@ uniform int u_accumulate;
 
 vec4 encoded(ivec2 texel) {
     texel = clamp(texel, ivec2(0), ivec2(u_map_size) - 1);
-    vec4 stored = vec4(vec2(texel) + 0.5, u_depth_sign * texelFetch(u_depth, ivec3(texel, u_map), 0).x, 1.0);
+    vec4 stored =
+        vec4(vec2(texel) + 0.5, u_depth_sign * texelFetch(u_depth, ivec3(texel, u_map), 0).x, 1.0);
     float linear = dot(u_linear_numerator, stored) / dot(u_linear_denominator, stored);
     vec4 value = encode(stored.z < u_far_depth && linear < 1.0 ? max(linear, 0.0) : 1.0);
     // The store would silently clamp what it cannot hold.
@@ -35,7 +36,8 @@ void store(ivec2 texel, vec4 mean) {
 layout(binding = 0) writeonly uniform image2DArray u_target;
 layout(binding = 10) uniform sampler2DArray u_earlier;  // Blurred along rows.
 vec4 tap(ivec2 texel, int offset) {
-    return texelFetch(u_earlier, ivec3(texel.x, clamp(texel.y + offset, 0, int(u_map_size.y) - 1), 0), 0);
+    return texelFetch(u_earlier,
+                      ivec3(texel.x, clamp(texel.y + offset, 0, int(u_map_size.y) - 1), 0), 0);
 }
 
 void store(ivec2 texel, vec4 mean) {
@@ -76,12 +78,14 @@ layout(binding = 0) writeonly uniform image2DArray u_target;
 void process(ivec2 texel) {
     current.map = u_map;
     current.lookup.xy = vec2(texel) + 0.5;
-    imageStore(u_target, ivec3(texel, 0), decode(SUMMED != 0 ? moments() : texelFetch(u_moments, ivec3(texel, u_map), 0)));
+    imageStore(u_target, ivec3(texel, 0),
+               decode(SUMMED != 0 ? moments() : texelFetch(u_moments, ivec3(texel, u_map), 0)));
 }
 #endif
 
 void main() {
-    ivec2 texel = u_region.xy + ivec2(STEP_SUM_ROWS != 0 ? gl_GlobalInvocationID.yx : gl_GlobalInvocationID.xy);
+    ivec2 texel = u_region.xy +
+                  ivec2(STEP_SUM_ROWS != 0 ? gl_GlobalInvocationID.yx : gl_GlobalInvocationID.xy);
     if (all(lessThan(texel, u_region.zw))) process(texel);
     report_faults();
 }

@@ -8,7 +8,8 @@ uniform float u_table_scale;
 vec4 moments() {
     // An even number of taps is centred on the texel's far corner.
     vec2 place = current.lookup.xy - (kernel % 2 == 0 ? 0.5 : 0.0);
-    return textureLod(u_moments, vec3(place / u_map_size, current.map), MIPMAPS != 0 ? mipmap_level(current) : 0.0);
+    return textureLod(u_moments, vec3(place / u_map_size, current.map),
+                      MIPMAPS != 0 ? mipmap_level(current) : 0.0);
 }
 #endif
 
@@ -23,7 +24,8 @@ uvec4 table_at(int column, int row) {
 vec4 mean_moments(vec2 half_width) {
     note_read(half_width);
     vec2 centre = clamp(current.lookup.xy, vec2(0.5), u_map_size - 0.5);
-    vec2 low = max(centre - max(half_width, 0.5), 0.0), high = min(centre + max(half_width, 0.5), u_map_size);
+    vec2 low = max(centre - max(half_width, 0.5), 0.0),
+         high = min(centre + max(half_width, 0.5), u_map_size);
     ivec2 first = ivec2(low), last = max(ivec2(ceil(high)) - 1, first);
     ivec4 columns = ivec4(first.x, first.x + 1, max(last.x, first.x + 1), last.x + 1);
     ivec4 rows = ivec4(first.y, first.y + 1, max(last.y, first.y + 1), last.y + 1);
@@ -31,13 +33,16 @@ vec4 mean_moments(vec2 half_width) {
     vec3 across = vec3(first_part.x, 1.0, last_part.x), down = vec3(first_part.y, 1.0, last_part.y);
     uvec4 strips[4][3];
     for (int y = 0; y < 4; ++y) {
-        for (int x = 0; x < 3; ++x) strips[y][x] = table_at(columns[x + 1], rows[y]) - table_at(columns[x], rows[y]);
+        for (int x = 0; x < 3; ++x)
+            strips[y][x] = table_at(columns[x + 1], rows[y]) - table_at(columns[x], rows[y]);
     }
     vec4 sum = vec4(0.0);
     for (int y = 0; y < 3; ++y) {
-        for (int x = 0; x < 3; ++x) sum += across[x] * down[y] * vec4(strips[y + 1][x] - strips[y][x]);
+        for (int x = 0; x < 3; ++x)
+            sum += across[x] * down[y] * vec4(strips[y + 1][x] - strips[y][x]);
     }
-    vec2 extent = vec2(dot(across, vec3(columns.yzw - columns.xyz)), dot(down, vec3(rows.yzw - rows.xyz)));
+    vec2 extent =
+        vec2(dot(across, vec3(columns.yzw - columns.xyz)), dot(down, vec3(rows.yzw - rows.xyz)));
     return sum / (u_table_scale * extent.x * extent.y);
 }
 

@@ -11,7 +11,9 @@ layout(std430, binding = 1) readonly buffer Positions { float positions[]; };
 layout(std430, binding = 2) readonly buffer Uvs { vec2 uvs[]; };
 layout(std430, binding = 3) readonly buffer Indices { uint indices[]; };
 layout(std430, binding = 4) readonly buffer Clipped { float clipped[]; };  // x, y, z, w, u, v
-layout(std430, binding = 5) readonly buffer Chunks { uvec4 chunks[]; };    // first, count, map, is clipped
+layout(std430, binding = 5) readonly buffer Chunks {
+    uvec4 chunks[];  // first, count, map, is clipped
+};
 layout(std430, binding = 6) buffer Queue {
     uint queued, padding[3];
     uvec2 tiles[];  // The chunk and the triangle in it; the column and the row.
@@ -51,26 +53,34 @@ Corner load_corner(uvec4 chunk, uint corner) {
         uv = vec2(clipped[at + 4u], clipped[at + 5u]);
     } else {
         uint at = 3u * indices[corner];
-        clip = u_clip_from_position[chunk.z] * vec4(positions[at], positions[at + 1u], positions[at + 2u], 1.0);
+        clip = u_clip_from_position[chunk.z] *
+               vec4(positions[at], positions[at + 1u], positions[at + 2u], 1.0);
         uv = CUT_OUT != 0 ? uvs[indices[corner]] : vec2(0.0);
     }
     dvec3 place = dvec3(clip.xyz) * (1.0 / double(clip.w));
-    dvec2 snapped = roundEven((place.xy + 1.0) * dvec2(u_size) * (subtexels / 2.0)) - subtexels / 2.0;
+    dvec2 snapped =
+        roundEven((place.xy + 1.0) * dvec2(u_size) * (subtexels / 2.0)) - subtexels / 2.0;
     return Corner(dvec3(snapped, place.z), 1.0 / clip.w, uv);
 }
 
-// NVIDIA's compiler cannot index a vector of doubles with a variable, so nothing here loops over one.
+// NVIDIA's compiler cannot index a vector of doubles with a variable, so nothing here loops over
+// one.
 bool set_up(uint chunk_index, uint number, out Triangle triangle) {
     uvec4 chunk = chunks[chunk_index];
     uint first = 3u * (chunk.x + number);
-    Corner a = load_corner(chunk, first), b = load_corner(chunk, first + 1u), c = load_corner(chunk, first + 2u);
+    Corner a = load_corner(chunk, first), b = load_corner(chunk, first + 1u),
+           c = load_corner(chunk, first + 2u);
     dvec3 x = dvec3(a.place.x, b.place.x, c.place.x), y = dvec3(a.place.y, b.place.y, c.place.y);
     triangle.map = int(chunk.z);
     triangle.inverse_w = vec3(a.inverse_w, b.inverse_w, c.inverse_w);
     triangle.uv = mat3x2(a.uv, b.uv, c.uv);
     ivec4 region = u_regions[chunk.z];
-    triangle.first = max(ivec2(ceil(dvec2(min(x.x, min(x.y, x.z)), min(y.x, min(y.y, y.z))) / subtexels)), region.xy);
-    triangle.end = min(ivec2(floor(dvec2(max(x.x, max(x.y, x.z)), max(y.x, max(y.y, y.z))) / subtexels)) + 1, region.zw);
+    triangle.first =
+        max(ivec2(ceil(dvec2(min(x.x, min(x.y, x.z)), min(y.x, min(y.y, y.z))) / subtexels)),
+            region.xy);
+    triangle.end =
+        min(ivec2(floor(dvec2(max(x.x, max(x.y, x.z)), max(y.x, max(y.y, y.z))) / subtexels)) + 1,
+            region.zw);
     triangle.at_origin = x.yzx * y.zxy - x.zxy * y.yzx;
     double area = triangle.at_origin.x + triangle.at_origin.y + triangle.at_origin.z;
     double winding = sign(area);
@@ -78,8 +88,10 @@ bool set_up(uint chunk_index, uint number, out Triangle triangle) {
     triangle.per_column = (y.yzx - y.zxy) * (winding * subtexels);
     triangle.per_row = (x.zxy - x.yzx) * (winding * subtexels);
     triangle.depths = dvec3(a.place.z, b.place.z, c.place.z) * (1.0 / abs(area));
-    triangle.least = dvec3(lessThan(2.0 * sign(triangle.per_column) + sign(triangle.per_row), dvec3(0.0)));
-    return area != 0.0 && int(winding) != u_culled_winding && all(lessThan(triangle.first, triangle.end));
+    triangle.least =
+        dvec3(lessThan(2.0 * sign(triangle.per_column) + sign(triangle.per_row), dvec3(0.0)));
+    return area != 0.0 && int(winding) != u_culled_winding &&
+           all(lessThan(triangle.first, triangle.end));
 }
 
 void fill_column(Triangle triangle, int column, int first_row, int end_row) {
@@ -98,13 +110,15 @@ void fill_column(Triangle triangle, int column, int first_row, int end_row) {
         if (!is_solid(triangle.uv * (in_world / (in_world.x + in_world.y + in_world.z)))) continue;
 #endif
         // Floats that are not negative order as their bits do.
-        uint bits = floatBitsToUint(clamp(float(dot(weights, triangle.depths)), 0.0, 1.0)) & 0x7FFFFFFFu;
+        uint bits =
+            floatBitsToUint(clamp(float(dot(weights, triangle.depths)), 0.0, 1.0)) & 0x7FFFFFFFu;
         imageAtomicMin(u_target, ivec3(column, row, triangle.map), bits);
     }
 }
 
 void fill(Triangle triangle, ivec2 first, ivec2 end) {
-    for (int column = first.x; column < end.x; ++column) fill_column(triangle, column, first.y, end.y);
+    for (int column = first.x; column < end.x; ++column)
+        fill_column(triangle, column, first.y, end.y);
 }
 
 void main() {
@@ -112,7 +126,8 @@ void main() {
     Triangle triangle;
 #if STEP_CLEAR
     ivec4 region = u_regions[gl_WorkGroupID.y];
-    for (int row = region.y + int(gl_WorkGroupID.x); row < region.w; row += int(gl_NumWorkGroups.x)) {
+    for (int row = region.y + int(gl_WorkGroupID.x); row < region.w;
+         row += int(gl_NumWorkGroups.x)) {
         for (int column = region.x + int(lane); column < region.z; column += GROUP_SIZE) {
             imageStore(u_target, ivec3(column, row, gl_WorkGroupID.y), uvec4(floatBitsToUint(1.0)));
         }
@@ -140,11 +155,13 @@ void main() {
 #elif STEP_TILES
     const uint width = uint(tile_size.x);
     uint stride = gl_NumWorkGroups.x * GROUP_SIZE / width;
-    for (uint slot = gl_GlobalInvocationID.x / width; slot < min(queued, uint(u_queue_capacity)); slot += stride) {
+    for (uint slot = gl_GlobalInvocationID.x / width; slot < min(queued, uint(u_queue_capacity));
+         slot += stride) {
         uvec2 tile = tiles[slot];
         set_up(tile.x / GROUP_SIZE, tile.x % GROUP_SIZE, triangle);
         int column = int((tile.y & 0xFFFFu) + lane % width), row = int(tile.y >> 16);
-        if (column < triangle.end.x) fill_column(triangle, column, row, min(row + tile_size.y, triangle.end.y));
+        if (column < triangle.end.x)
+            fill_column(triangle, column, row, min(row + tile_size.y, triangle.end.y));
     }
 #endif
 }

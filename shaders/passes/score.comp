@@ -55,19 +55,23 @@ struct Subject {
 // Returns the least allowed gaps at which the result could change.
 vec2 score_bias(Subject subject, int bias, inout int previous[SUM_COUNT]) {
     vec2 changes_at;
-    float visible = visibility_to_score(subject.index, subject.lookups, u_biases[bias], subject.on_screen, changes_at);
-    Causes causes = split_error(subject.lookups, u_biases[bias], visible, subject.ideal, subject.truth);
+    float visible = visibility_to_score(subject.index, subject.lookups, u_biases[bias],
+                                        subject.on_screen, changes_at);
+    Causes causes =
+        split_error(subject.lookups, u_biases[bias], visible, subject.ideal, subject.truth);
     add_change(bias, SUM_ACNE, causes.acne, previous);
     add_change(bias, SUM_PETER_PANNING, causes.peter_panning, previous);
     float error = visible - subject.truth;
     if (SQUARES != 0) add_change(bias, SUM_SQUARED_ERROR, error * error, previous);
-    if (CONTACT_LOSS != 0) add_change(bias, SUM_CONTACT_LIGHT, subject.contact ? visible : 0.0, previous);
+    if (CONTACT_LOSS != 0)
+        add_change(bias, SUM_CONTACT_LIGHT, subject.contact ? visible : 0.0, previous);
 #if SPLIT
     add_change(bias, SUM_EDGE_DARK, causes.edge.x, previous);
     add_change(bias, SUM_EDGE_LIGHT, causes.edge.y, previous);
     add_change(bias, SUM_UNCOVERED_DARK, causes.uncovered.x, previous);
     add_change(bias, SUM_UNCOVERED_LIGHT, causes.uncovered.y, previous);
-    if (BLURRED + SUMMED != 0) add_change(bias, SUM_LIGHT_BLEEDING, causes.light_bleeding, previous);
+    if (BLURRED + SUMMED != 0)
+        add_change(bias, SUM_LIGHT_BLEEDING, causes.light_bleeding, previous);
 #endif
     return changes_at;
 }
@@ -95,7 +99,8 @@ ivec3 score_point(int index) {
     if (truth.y == 0.0 || (u_only_map >= 0 && lookups.choice.map != u_only_map)) return ivec3(0);
     bool contact = truth.y > 1.0;
     float ideal = load_ideal(index, truth.x);
-    if (ERRORS != 0) score_biases(Subject(index, lookups, truth.x, ideal, unoccluded_on_screen(point), contact));
+    if (ERRORS != 0)
+        score_biases(Subject(index, lookups, truth.x, ideal, unoccluded_on_screen(point), contact));
     float moved = ALIASING != 0 ? texelFetch(u_shifted_ideal, cell_of(index, 0), 0).x - ideal : 0.0;
     return ivec3(1, int(contact), in_steps(moved * moved));
 }
@@ -109,7 +114,8 @@ void main() {
     int group = int(gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x);
     int end = min((group + 1) * u_points_per_thread * GROUP_SIZE, u_point_count);
     ivec3 constants = ivec3(0);
-    for (int index = group * u_points_per_thread * GROUP_SIZE + lane; index < end; index += GROUP_SIZE) {
+    for (int index = group * u_points_per_thread * GROUP_SIZE + lane; index < end;
+         index += GROUP_SIZE) {
         constants += score_point(index);
     }
     add(0, SUM_POINTS, constants.x);

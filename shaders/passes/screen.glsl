@@ -12,9 +12,12 @@ Point rebuilt_from_depth(Point point) {
     float near = u_clip_depths.x, far = u_clip_depths.y;
     bool perspective = u_pixel_size.y != 0.0;
     // Reversed, which changes nothing for integer formats.
-    precise float stored = (far - point.view_depth) / (far - near) * (perspective ? near / point.view_depth : 1.0);
-    if (u_camera_depth_steps > 0.0) stored = roundEven(stored * u_camera_depth_steps) / u_camera_depth_steps;
-    precise float depth = perspective ? near * far / (near + stored * (far - near)) : far - stored * (far - near);
+    precise float stored =
+        (far - point.view_depth) / (far - near) * (perspective ? near / point.view_depth : 1.0);
+    if (u_camera_depth_steps > 0.0)
+        stored = roundEven(stored * u_camera_depth_steps) / u_camera_depth_steps;
+    precise float depth =
+        perspective ? near * far / (near + stored * (far - near)) : far - stored * (far - near);
     point.position += view_ray(point) * (depth - point.view_depth);
     point.view_depth = depth;
     return point;
@@ -26,13 +29,17 @@ float contact_visibility(Point point) {
     // A pixel stands for a range of depths on a slanted surface, which must not shadow itself.
     float slant = tangent_of(abs(dot(point.normal, normalize(view_ray(point)))));
     float tolerance = pixel_size_at(point.view_depth) * (1.0 + min(slant, 100.0));
-    float reach = SUN != 0 ? u_contact_length : min(u_contact_length, distance(point.position, u_light));
+    float reach =
+        SUN != 0 ? u_contact_length : min(u_contact_length, distance(point.position, u_light));
     float visible = 1.0;
     for (int i = 1; i <= u_contact_steps; ++i) {
-        vec3 position = point.position + point.to_light * (reach * float(i) / float(u_contact_steps));
+        vec3 position =
+            point.position + point.to_light * (reach * float(i) / float(u_contact_steps));
         vec4 seen = u_pixel_from_world * vec4(position, 1.0);
         vec2 pixel = seen.xy / seen.w;
-        if (seen.z <= 0.0 || any(lessThan(pixel, vec2(0.0))) || any(greaterThanEqual(pixel, vec2(size)))) break;
+        if (seen.z <= 0.0 || any(lessThan(pixel, vec2(0.0))) ||
+            any(greaterThanEqual(pixel, vec2(size))))
+            break;
         float behind = seen.z - texelFetch(u_view_depth, ivec3(pixel, 0), 0).x;
         if (behind > tolerance && behind < tolerance + u_contact_thickness) visible = 0.0;
     }
@@ -44,4 +51,6 @@ Point technique_point(int index) {
     return REBUILD_POSITION != 0 ? rebuilt_from_depth(point) : point;
 }
 
-float unoccluded_on_screen(Point point) { return CONTACT_SHADOWS != 0 ? contact_visibility(point) : 1.0; }
+float unoccluded_on_screen(Point point) {
+    return CONTACT_SHADOWS != 0 ? contact_visibility(point) : 1.0;
+}

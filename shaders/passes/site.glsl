@@ -9,14 +9,14 @@ uniform float u_normal_bias_along_light;  // 0 keeps only its sideways part.
 uniform vec3 u_depth_bias_unit;           // One of texel, world and depth is 1.
 uniform vec4 u_row_linear[MAP_COUNT];
 
-// A step `s` in (texel, texel, depth) from the receiver is `world_from_step * s / (1 + stretch · s)`
-// in the world. That is exact under any projection, and loses no precision far from the origin.
+// A step `s` in (texel, texel, depth) from the receiver is `world_from_step * s / (1 + stretch ·
+// s)` in the world. That is exact under any projection, and loses no precision far from the origin.
 struct Site {
     int map;
     Point point;
-    vec3 receiver;      // (texel, texel, depth)
-    vec3 lookup;        // The same after the normal offset.
-    vec3 position;      // The lookup in the world.
+    vec3 receiver;  // (texel, texel, depth)
+    vec3 lookup;    // The same after the normal offset.
+    vec3 position;  // The lookup in the world.
     ivec2 texel;
     mat3 step_from_world, world_from_step;
     vec3 stretch;
@@ -37,24 +37,29 @@ Site site_in(int map, Point point) {
 #if PROJECTIVE
     gradients = (gradients - outerProduct(w_gradient, place.xyz)) / place.w;
     // Unit columns keep the determinant within float32 at any scale of scene.
-    vec3 largest = vec3(dot(abs(gradients[0]), vec3(1)), dot(abs(gradients[1]), vec3(1)), dot(abs(gradients[2]), vec3(1)));
-    mat3 steps = inverse(transpose(mat3(gradients[0] / largest.x, gradients[1] / largest.y, gradients[2] / largest.z)));
+    vec3 largest = vec3(dot(abs(gradients[0]), vec3(1)), dot(abs(gradients[1]), vec3(1)),
+                        dot(abs(gradients[2]), vec3(1)));
+    mat3 steps = inverse(transpose(
+        mat3(gradients[0] / largest.x, gradients[1] / largest.y, gradients[2] / largest.z)));
     site.world_from_step = mat3(steps[0] / largest.x, steps[1] / largest.y, steps[2] / largest.z);
 #else
-    for (int i = 0; i < 3; ++i) site.world_from_step[i] = gradients[i] / dot(gradients[i], gradients[i]);
+    for (int i = 0; i < 3; ++i)
+        site.world_from_step[i] = gradients[i] / dot(gradients[i], gradients[i]);
 #endif
     site.step_from_world = transpose(gradients);
     site.stretch = -(w_gradient * site.world_from_step) / place.w;
     for (int i = 0; i < 2; ++i) {
         vec3 side = site.world_from_step[i];
-        site.texel_sides[i] = length(SUN != 0 && PROJECTIVE != 0 ? across_light(side, point.to_light) : side);
+        site.texel_sides[i] =
+            length(SUN != 0 && PROJECTIVE != 0 ? across_light(side, point.to_light) : side);
     }
     site.texel_size = max(site.texel_sides.x, site.texel_sides.y);
     site.receiver = place.xyz + vec3(u_shift, 0.0);
 
     float cosine = dot(point.normal, point.to_light);
     vec3 sideways = across_light(point.normal, point.to_light);
-    float amount = dot(u_normal_bias, vec2(site.texel_size, 1.0)) * dot(u_normal_bias_angle, vec3(1.0, length(sideways), 1.0 - cosine));
+    float amount = dot(u_normal_bias, vec2(site.texel_size, 1.0)) *
+                   dot(u_normal_bias_angle, vec3(1.0, length(sideways), 1.0 - cosine));
     vec3 offset = amount * (sideways + point.to_light * cosine * u_normal_bias_along_light);
     float growth = max(1.0 + dot(w_gradient, offset) / place.w, 1e-3);
     site.position = point.position + offset;
@@ -64,7 +69,9 @@ Site site_in(int map, Point point) {
     site.texel = ivec2(floor(site.lookup.xy));
 
     vec3 to_light = direction_to_light(site.position);
-    site.towards_light = vec2(-dot(u_row_depth[map].xyz - w_gradient * place.z, to_light), dot(w_gradient, to_light)) / place.w;
+    site.towards_light = vec2(-dot(u_row_depth[map].xyz - w_gradient * place.z, to_light),
+                              dot(w_gradient, to_light)) /
+                         place.w;
     return site;
 }
 
@@ -85,10 +92,12 @@ float allowed_gap(Site site, vec2 bias) {
 
 // The world distance, along the light, to what lies `gap` in front of the lookup.
 float distance_of_gap(Site site, float gap) {
-    return gap / max(site.towards_light.x - site.towards_light.y * gap, 1e-6 * site.towards_light.x);
+    return gap /
+           max(site.towards_light.x - site.towards_light.y * gap, 1e-6 * site.towards_light.x);
 }
 
-// Its columns are the steps in texels that one pixel to the right, and one down, take on the surface.
+// Its columns are the steps in texels that one pixel to the right, and one down, take on the
+// surface.
 mat2 texels_from_pixels(Site site) {
     Point point = site.point;
     vec3 ray = view_ray(point);
@@ -96,7 +105,8 @@ mat2 texels_from_pixels(Site site) {
     vec3 slide = ray / (approach < 0.0 ? min(approach, -1e-6) : max(approach, 1e-6));
     vec3 right = u_view_right - slide * dot(point.normal, u_view_right);
     vec3 down = u_view_down - slide * dot(point.normal, u_view_down);
-    return mat2((site.step_from_world * right).xy, (site.step_from_world * down).xy) * pixel_size_at(point.view_depth);
+    return mat2((site.step_from_world * right).xy, (site.step_from_world * down).xy) *
+           pixel_size_at(point.view_depth);
 }
 
 float mipmap_level(Site site) {
