@@ -19,6 +19,8 @@ from .settings import METRICS, SETTINGS, check_names, for_core
 
 Probes = tuple[Floats, Floats] | None
 _METRIC_INDEX = {name: index for index, name in enumerate(METRICS)}
+# They change no score if all the cascades enclose the same thing, as under fit="scene".
+_SPLIT_SETTINGS = frozenset({"cascades", "split_lambda", "splits"})
 
 
 def checked_light(scene: Scene, light: int) -> int:
@@ -102,9 +104,7 @@ class Plan:
         }
         competes = any(name.endswith("atlas_size") for name in self.names)
         result = used[self.light] | self._used_knobs | (shared if competes else set())
-        return (
-            result if self.core.cascades_differ else result - {"cascades", "split_lambda", "splits"}
-        )
+        return result if self.core.cascades_differ else result - _SPLIT_SETTINGS
 
     def check_lights(self) -> None:
         """Refuse a light's own setting that has no effect, neither in this call nor without it."""
@@ -159,7 +159,7 @@ def refuse_unused(names: Iterable[str], where: str = "") -> None:
     for name in sorted(names):
         if name in SETTINGS:
             needs = SETTINGS[name].needs or "the shaded image, which no metric here reads"
-            if name in ("cascades", "split_lambda", "splits"):
+            if name in _SPLIT_SETTINGS:
                 needs += ", and in a sweep a fit that follows the view"
         elif name == "preset":
             needs = "a directional light"

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_CASES = 24
 MAX_INSETS = 4
+# A square with less summed error than this holds only rounding, and gets no inset.
 _NEGLIGIBLE = 1e-4
 Region = tuple[int, int, int]
 _METRICS = ("error", *CAUSES, "aliasing", "contact_loss", "map_bytes")

@@ -102,6 +102,7 @@ class Filter:
         return f"<Filter {self.name!r}>"
 
 
+# Besides the settings, what no parameter may be called: the calls and expressions use these names.
 RESERVED_KEYWORDS = frozenset(
     [
         "scene",

@@ -10,6 +10,7 @@ from ._checks import Floats, Image, read_only
 from ._plan import Plan
 from .filters import citing_lines
 
+# In the order of the core's atlas indices.
 ATLAS_NAMES = ("cascades", "punctual", "area")
 
 

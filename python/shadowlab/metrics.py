@@ -13,7 +13,7 @@ from ._flip import flip, flip_package
 from ._plan import Plan
 from ._shimmer import checked_path, shimmer
 from .scene import Scene
-from .settings import DEFAULT_METRICS, METRICS, unknown
+from .settings import CAUSES, DEFAULT_METRICS, METRICS, unknown
 
 if TYPE_CHECKING:
     from .frame import Frame
@@ -116,8 +116,9 @@ class Metrics(Mapping[str, float]):
 def _measured_with(name: str) -> Sequence[str]:
     """Return the metrics that cost nothing more than this one."""
     plain = ("error", "false_shadow", "false_light", "rmse", "scored_pixels")
-    split = ("acne", "peter_panning", "light_bleeding", "edge_error", "uncovered")
-    if name in plain or name in split:
-        return plain if name in plain else (*plain, *split)
+    if name in plain:
+        return plain
+    if name in CAUSES:
+        return (*plain, *CAUSES)
     family = name.partition("_")[0]
     return [n for n in METRICS if n.startswith(family)] if family in ("time", "texel") else [name]
