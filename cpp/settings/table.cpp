@@ -121,7 +121,8 @@ std::vector<Setting> make_table() {
      "The outer fraction of each cascade that blends into the next.", kDepthCascades,
      Role::division},
     {"cascade_select", "layout", choice(MEMBER(layout.cascade_select), {"depth", "sphere", "map"}),
-     "", "A point takes the first cascade whose depth range, culling sphere or map holds it.",
+     "", "A point takes the first cascade whose depth range, culling sphere or map holds it. Left "
+     "out, it is \"map\" where fit=\"auto\" follows shadow edges, which any other value stops.",
      kCascades},
     {"warp", "layout", choice(MEMBER(layout.warp), {"none", "psm", "lispsm"}), "",
      "A perspective that gives the near part of each map more texels.", kWarpable, Role::division},

@@ -48,4 +48,4 @@ class Hasher:
 
 
 def _text(value: Any) -> str:
-    return f"{value.name}@{value.digest}" if isinstance(value, Filter) else label(value)
+    return value.key if isinstance(value, Filter) else label(value)

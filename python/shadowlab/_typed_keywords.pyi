@@ -53,7 +53,7 @@ class Settings(TypedDict, total=False):
     cascade_blend: _Float | None
     'The outer fraction of each cascade that blends into the next. A number from 0 to 1. Default: 0.0.'
     cascade_select: Literal["depth", "sphere", "map"] | None
-    'A point takes the first cascade whose depth range, culling sphere or map holds it. One of depth, sphere, map. Default: depth.'
+    'A point takes the first cascade whose depth range, culling sphere or map holds it. Left out, it is "map" where fit="auto" follows shadow edges, which any other value stops. One of depth, sphere, map. Default: depth.'
     warp: Literal["none", "psm", "lispsm"] | None
     'A perspective that gives the near part of each map more texels. One of none, psm, lispsm. Default: none.'
     pancake: bool | None
@@ -165,7 +165,7 @@ class Settings(TypedDict, total=False):
     shadowDepthBias: _Float | None
     '[unity_urp] Texels, on the casters. Default: 1.0.'
     shadowNormalBias: _Float | None
-    '[unity_urp] Texels × (1 − cos θ), likewise. Default: 1.0.'
+    '[unity_urp] Texels × (1 − cos θ), on casters. Default: 1.0.'
     mainLightShadowmapResolution: _Int | None
     "[unity_urp] The atlas's side. Default: 2048."
     shadowDistance: _Float | None
@@ -191,7 +191,7 @@ class Settings(TypedDict, total=False):
     softShadowQuality: Literal["low", "medium", "high"] | None
     '[unity_urp] 4 taps, tent 5x5, tent 7x7. Default: medium.'
     normalBias: _Float | None
-    '[unity_hdrp] Texel diagonals. Default: 0.75. [filament] Half texels × sin θ. Default: 1.0. [threejs] World units. Default: 0.0. [babylon] World units × sin θ, likewise. Default: 0.0.'
+    '[unity_hdrp] Texel diagonals. Default: 0.75. [filament] Half texels × sin θ. Default: 1.0. [threejs] World units. Default: 0.0. [babylon] World units × sin θ, on casters. Default: 0.0.'
     slopeBias: _Float | None
     "[unity_hdrp] Fifths of the rasteriser's slope. Default: 0.5."
     shadowResolution: _Int | None

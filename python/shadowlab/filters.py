@@ -92,6 +92,11 @@ class Filter:
             values[name] = names[name] = parameter.checked(given.get(name), names, self.name)
         return values, names
 
+    @property
+    def key(self) -> str:
+        """Text that tells it from every other filter, in plans and in stores."""
+        return f"{self.name}@{self.digest}"
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Filter) and (self.source, self.name) == (other.source, other.name)
 

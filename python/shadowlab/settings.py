@@ -106,7 +106,7 @@ def for_core(values: Mapping[str, Any], own_filters: dict[str, Filter]) -> dict[
         if isinstance(value, Filter):
             if name != "filter":
                 raise TypeError(f"{name} cannot be a Filter")
-            result[name] = f"{value.name}@{value.digest}"
+            result[name] = value.key
             own_filters[result[name]] = value
         elif name == "filter" and value not in built_in():
             raise (ValueError if isinstance(value, str) else TypeError)(

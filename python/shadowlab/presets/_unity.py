@@ -45,7 +45,7 @@ URP = Preset(
     "Unity URP",
     {
         "shadowDepthBias": Knob(1.0, (0, 10), "depth_bias", "Texels, on the casters."),
-        "shadowNormalBias": Knob(1.0, (0, 10), "normal_bias", "Texels × (1 − cos θ), likewise."),
+        "shadowNormalBias": Knob(1.0, (0, 10), "normal_bias", "Texels × (1 − cos θ), on casters."),
         "mainLightShadowmapResolution": Knob(2048, SIZE, "resolution", "The atlas's side."),
         "shadowDistance": Knob(50.0, DISTANCE, "max_distance", "World units."),
         "shadowCascadeCount": Knob(1, (1, 4), "cascades resolution", "How many cascades."),

@@ -98,7 +98,7 @@ BABYLON = Preset(
     "Babylon.js",
     {
         "bias": Knob(5e-5, (-1, 1), "depth_bias", "Of the depth range, on the casters."),
-        "normalBias": Knob(0.0, (-1e6, 1e6), "normal_bias", "World units × sin θ, likewise."),
+        "normalBias": Knob(0.0, (-1e6, 1e6), "normal_bias", "World units × sin θ, on casters."),
         "mapSize": Knob(1024, SIZE, "resolution", "Each map's side. Babylon has no default."),
         "shadowFilter": Knob(
             "default", ["default", "none", "pcf"], "filter", "`filter`. Cascades default to PCF."
