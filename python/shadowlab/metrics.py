@@ -104,6 +104,9 @@ class Metrics(Mapping[str, float]):
         return name in METRICS or name in FRAME_METRICS
 
     def __iter__(self) -> Iterator[str]:
+        # Whoever iterates reads them all, and one pass is cheaper than one for each family.
+        if missing := [name for name in DEFAULT_METRICS if name not in self._values]:
+            self._values |= measure(self._frame._plan, missing)
         return iter(DEFAULT_METRICS)
 
     def __len__(self) -> int:
