@@ -63,24 +63,33 @@ void Buffer::clear(std::size_t bytes) {
                             GL_UNSIGNED_INT, nullptr);
 }
 
-Readback::Readback(std::size_t bytes) : Object(glCreateBuffers, glDeleteBuffers) {
-  constexpr GLbitfield kAccess = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+HostBuffer::HostBuffer(std::size_t bytes) : Object(glCreateBuffers, glDeleteBuffers) {
+  constexpr GLbitfield kAccess =
+      GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
   glNamedBufferStorage(name(), static_cast<GLsizeiptr>(bytes), nullptr,
                        kAccess | GL_CLIENT_STORAGE_BIT);
-  mapped_ = static_cast<const GLint*>(
-      glMapNamedBufferRange(name(), 0, static_cast<GLsizeiptr>(bytes), kAccess));
+  mapped_ = glMapNamedBufferRange(name(), 0, static_cast<GLsizeiptr>(bytes), kAccess);
   check_errors("while mapping a buffer");
 }
 
-void Readback::copy(const Buffer& source, std::size_t offset, std::size_t bytes) {
+void HostBuffer::copy_from(const Buffer& source, std::size_t offset, std::size_t bytes) {
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
   glCopyNamedBufferSubData(source.name(), name(), 0, static_cast<GLintptr>(offset),
                            static_cast<GLsizeiptr>(bytes));
 }
 
-const GLint* Readback::wait() const {
-  glFinish();
-  return mapped_;
+void HostBuffer::mark_busy() {
+  fence_.reset(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
+  glFlush();
+}
+
+void HostBuffer::wait() {
+  if (!fence_) return;
+  constexpr GLuint64 kNanoseconds = 1'000'000'000;
+  GLenum status = GL_TIMEOUT_EXPIRED;
+  while (status == GL_TIMEOUT_EXPIRED) status = glClientWaitSync(fence_.get(), 0, kNanoseconds);
+  fence_.reset();
+  if (status == GL_WAIT_FAILED) throw DeviceError("waiting for the device failed");
 }
 
 std::size_t TextureShape::bytes() const {
@@ -123,6 +132,13 @@ void Texture::write(int layer, const ivec4& region, const void* pixels) {
   const Format format = describe(shape_.format);
   glTextureSubImage3D(name(), 0, region.x, region.y, layer, region.z - region.x,
                       region.w - region.y, 1, format.layout, format.type, pixels);
+}
+
+void Texture::write(int layer, const ivec4& region, HostBuffer& source, std::size_t offset) {
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, source.name());
+  write(layer, region, as_pointer(offset));
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  source.mark_busy();
 }
 
 void Texture::read(int layer, void* pixels) const {

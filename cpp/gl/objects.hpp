@@ -14,6 +14,9 @@ namespace shadowlab::gl {
 // The largest texture or buffer that every driver tried handles; llvmpipe crashes beyond it.
 constexpr std::size_t kMaxObjectBytes = (std::size_t{1} << 31) - 1;
 
+// GL takes offsets into a bound buffer as pointers.
+inline void* as_pointer(std::size_t offset) { return reinterpret_cast<void*>(offset); }
+
 class Object {
  public:
   Object(const Object&) = delete;
@@ -71,18 +74,27 @@ class Buffer : public Object {
   std::size_t bytes_ = 0;
 };
 
-// Host memory that the device copies into. Reading a device buffer directly makes NVIDIA's driver
-// move it, which takes longer than a whole sweep.
-class Readback : public Object {
+// Host memory that the device copies from and into. Without it NVIDIA's driver moves a buffer that
+// is read, which takes longer than a whole sweep, and uploads ten times more slowly.
+class HostBuffer : public Object {
  public:
-  explicit Readback(std::size_t bytes);
+  explicit HostBuffer(std::size_t bytes);
 
-  void copy(const Buffer& source, std::size_t offset, std::size_t bytes);
-  // Waits for the device.
-  [[nodiscard]] const GLint* wait() const;
+  void copy_from(const Buffer& source, std::size_t offset, std::size_t bytes);
+  // Notes that the commands so far use it.
+  void mark_busy();
+  // Waits for them.
+  template <class T>
+  [[nodiscard]] T* contents() {
+    wait();
+    return static_cast<T*>(mapped_);
+  }
 
  private:
-  const GLint* mapped_;
+  void wait();
+
+  void* mapped_;
+  std::unique_ptr<std::remove_pointer_t<GLsync>, PFNGLDELETESYNCPROC> fence_{nullptr, glDeleteSync};
 };
 
 struct TextureShape {
@@ -106,6 +118,8 @@ class Texture : public Object {
   void write(const void* pixels);
   // `region` is the first texel, and one past the last.
   void write(int layer, const ivec4& region, const void* pixels);
+  // The same, from `offset` bytes into a buffer.
+  void write(int layer, const ivec4& region, HostBuffer& source, std::size_t offset);
   void read(int layer, void* pixels) const;
   void bind(GLuint unit) const { glBindTextureUnit(unit, name()); }
   void bind_image(GLuint unit, GLenum access) const;

@@ -29,9 +29,10 @@ std::shared_ptr<const gl::Program> Device::watched_program(std::string_view pass
 }
 
 std::span<const GLint> Device::read_sums(std::size_t count) {
-  readback_.copy(faults_, 0, sizeof(GLint));
-  if (count > 0) readback_.copy(sums, sizeof(GLint), count * sizeof(GLint));
-  const GLint* read = readback_.wait();
+  readback_.copy_from(faults_, 0, sizeof(GLint));
+  if (count > 0) readback_.copy_from(sums, sizeof(GLint), count * sizeof(GLint));
+  readback_.mark_busy();
+  const GLint* read = readback_.contents<GLint>();
   const GLint faults = read[0];
   gl::check_errors("while running the passes");
   if ((faults & kCutShort) != 0) throw CutShort{};
@@ -44,6 +45,11 @@ std::span<const GLint> Device::read_sums(std::size_t count) {
         "float`");
   }
   return {read + 1, count};
+}
+
+gl::HostBuffer& Device::next_staging() {
+  last_staging_ = (last_staging_ + 1) % staging_.size();
+  return staging_[last_staging_];
 }
 
 void Device::clear_faults() { faults_.clear(sizeof(GLint)); }

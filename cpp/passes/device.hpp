@@ -24,6 +24,9 @@ class Device {
   // The same, and gives the first integers of `sums` until the next call.
   std::span<const GLint> read_sums(std::size_t count);
   void clear_faults();
+  // For uploads. Buffers take turns, so that the host fills one while the device reads another.
+  gl::HostBuffer& next_staging();
+  static constexpr std::size_t kStagingBytes = 8 << 20;
 
   const gl::DeviceInfo info;
   gl::ShaderLibrary shaders;
@@ -39,7 +42,10 @@ class Device {
 
  private:
   gl::Buffer faults_;
-  gl::Readback readback_{sizeof(GLint) + kMaxSumBytes};
+  gl::HostBuffer readback_{sizeof(GLint) + kMaxSumBytes};
+  std::array<gl::HostBuffer, 2> staging_{gl::HostBuffer(kStagingBytes),
+                                         gl::HostBuffer(kStagingBytes)};
+  std::size_t last_staging_ = 0;
 };
 
 }  // namespace shadowlab

@@ -44,8 +44,7 @@ void draw_runs(const Device& device, const DeviceCasters& casters, const Batch& 
   std::vector<const void*> offsets;
   for (const auto& [first, count] : batch.runs) {
     counts.push_back(static_cast<GLsizei>(3 * count));
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes buffer offsets as pointers.
-    offsets.push_back(reinterpret_cast<const void*>(first * sizeof(uvec3)));
+    offsets.push_back(gl::as_pointer(first * sizeof(uvec3)));
   }
   const GLuint vertex_array = device.vertex_array.name();
   set_attribute(vertex_array, 0, casters.positions, 3, 0, sizeof(vec3));

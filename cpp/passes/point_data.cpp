@@ -18,7 +18,7 @@ float noise_at(std::uint32_t pixel, std::uint32_t width) {
 PointData upload_points(Device& device, const Scene& scene, const Points& points) {
   const dvec3 anchor = scene.anchor();
   PointData data(device, points.list.size(), GL_RGBA32F, 2);
-  data.fill([&](std::size_t index, int layer) {
+  data.fill(device, [&](std::size_t index, int layer) {
     const Point& point = points.list[index];
     return layer == 0 ? vec4(point.position - anchor, scene.camera.view_depth(point.position))
                       : vec4(point.normal, noise_at(point.pixel, scene.camera.size.x));

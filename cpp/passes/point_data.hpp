@@ -20,14 +20,24 @@ struct PointData : Identified {
 
   // `value(index, layer)` returns a float or a vector of them, to match the format.
   template <class Function>
-  void fill(const Function& value) {
+  void fill(Device& device, const Function& value) {
+    using Cell = decltype(value(0, 0));
     const int layers = texture->shape().layers;
-    Array<decltype(value(0, 0))> cells(cell_count() * layers);
-    parallel_for(count, kLightWork, [&](std::size_t index) {
+    const std::size_t most = Device::kStagingBytes / (sizeof(Cell) * layers * kPointsPerRow);
+    const std::size_t cells_per_layer = most * kPointsPerRow;
+    for (std::size_t first = 0; first < count; first += cells_per_layer) {
+      gl::HostBuffer& staging = device.next_staging();
+      Cell* cells = staging.contents<Cell>();
+      const std::size_t filled = std::min(cells_per_layer, count - first);
+      parallel_for(filled, kLightWork / 4, [&](std::size_t i) {
+        for (int layer = 0; layer < layers; ++layer)
+          cells[layer * cells_per_layer + i] = value(first + i, layer);
+      });
+      const ivec4 region(0, first / kPointsPerRow, kPointsPerRow,
+                         divide_up<std::size_t>(first + filled, kPointsPerRow));
       for (int layer = 0; layer < layers; ++layer)
-        cells[layer * cell_count() + index] = value(index, layer);
-    });
-    texture->write(cells.data());
+        texture->write(layer, region, staging, layer * cells_per_layer * sizeof(Cell));
+    }
   }
 
   // Channels are interleaved.

@@ -183,7 +183,7 @@ Array<double> evaluate(Workspace& workspace, const Plan& plan, const Evaluation&
 Held<PointData> upload_image(Pipeline& pipeline, std::span<const float> image) {
   const Array<Point>& list = pipeline.points().list;
   auto data = std::make_shared<PointData>(pipeline.device(), list.size(), GL_R32F);
-  data->fill([&](std::size_t index, int /*layer*/) { return image[list[index].pixel]; });
+  data->fill(pipeline.device(), [&](std::size_t index, int /*layer*/) { return image[list[index].pixel]; });
   return data;
 }
 

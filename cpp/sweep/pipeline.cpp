@@ -156,7 +156,7 @@ Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& lay
     const Held<Ground> found = ground(settings.layout);
     lookup.can_receive = cached(kDeviceGround, found->id, [&] {
       PointData data(device(), found->can_receive.size(), GL_R32F);
-      data.fill([&](std::size_t index, int /*layer*/) { return found->can_receive[index]; });
+      data.fill(device(), [&](std::size_t index, int /*layer*/) { return found->can_receive[index]; });
       return data;
     });
   }
@@ -190,7 +190,7 @@ Held<PointData> Pipeline::device_truth(bool contacts, const Mask* mask) {
         const Array<Point>& list = points().list;
         const Array<float>& visibility = truth().visibility;
         PointData data(device(), list.size(), GL_RG32F);
-        data.fill([&](std::size_t index, int /*layer*/) {
+        data.fill(device(), [&](std::size_t index, int /*layer*/) {
           const bool scored =
               list[index].scored && (mask == nullptr || mask->pixels[list[index].pixel] != 0);
           return vec2(visibility[index],
