@@ -15,12 +15,6 @@ constexpr int kSizeClassShift = 3 * kBitsPerAxis;
 
 using Keyed = std::pair<std::uint64_t, std::uint32_t>;
 
-Box box_of(const Corners& corners) {
-  Box box;
-  for (const dvec3& corner : corners) box.add(corner);
-  return box;
-}
-
 // Puts two zero bits after each bit, by halving the size of the runs that move.
 std::uint64_t spread_bits(std::uint64_t bits) {
   bits = (bits | bits << 32) & 0x001F00000000FFFFULL;

@@ -1,6 +1,7 @@
 #include "layout/host_raster.hpp"
 
 #include "common/parallel.hpp"
+#include "common/wide.hpp"
 
 namespace shadowlab {
 namespace {
@@ -68,6 +69,29 @@ double value_at(const Gradient& gradient, int column, int row) {
   return gradient.x * column + gradient.y * row + gradient.z;
 }
 
+// In blocks, so that the texture coordinates vectorise.
+void fill_cut_out(const Cutout& cutout, float cutoff, const Texturing& texturing,
+                  std::span<float> texels, float depth, float step, const ivec2& start) {
+  constexpr int kBlock = 8;
+  const auto count = static_cast<int>(texels.size());
+  for (int first = 0; first < count; first += kBlock) {
+    std::array<float, kBlock> us;
+    std::array<float, kBlock> vs;
+#pragma GCC unroll 1
+    for (int i = 0; i < kBlock; ++i) {
+      const int column = start.x + first + i;
+      const double w = 1 / value_at(texturing.inverse_w, column, start.y);
+      us[i] = static_cast<float>(value_at(texturing.u, column, start.y) * w);
+      vs[i] = static_cast<float>(value_at(texturing.v, column, start.y) * w);
+    }
+    for (int i = first; i < std::min(first + kBlock, count); ++i) {
+      const float here = std::max(depth + step * static_cast<float>(i), 0.0F);
+      if (here < texels[i] && cutout.sample({us[i - first], vs[i - first]}) >= cutoff)
+        texels[i] = here;
+    }
+  }
+}
+
 class Scanliner {
  public:
   Scanliner(const Casters& casters, const DrawList& list, const ivec2& size,
@@ -87,7 +111,7 @@ class Scanliner {
                  [&](std::size_t i) { placed_[i] = place(clip_position(i)); });
   }
 
-  [[nodiscard]] SetUp set_up(const Chunk& chunk) const {
+  [[nodiscard]] SHADOWLAB_WIDE SetUp set_up(const Chunk& chunk) const {
     const Batch& batch = list_.batches[chunk.group];
     const bool cut_out = material(chunk).is_cut_out();
     const bool is_placed = placed_.size() > 0 && !cut_out && !chunk.is_clipped;
@@ -129,7 +153,7 @@ class Scanliner {
     return result;
   }
 
-  void draw(const Chunk& chunk, const SetUp& set_up, int first_row, int end_row) const {
+  SHADOWLAB_WIDE void draw(const Chunk& chunk, const SetUp& set_up, int first_row, int end_row) const {
     if (set_up.rows.high < first_row || set_up.rows.low > end_row) return;
     const Material& surface = material(chunk);
     for (const Triangle& triangle : set_up.triangles) {
@@ -142,23 +166,16 @@ class Scanliner {
                   });
         continue;
       }
-      const Texturing& texturing = set_up.texturings[triangle.texturing];
       each_span(triangle, first_row, end_row,
                 [&](float* texels, int count, float depth, float step, ivec2 start) {
-                  for (int i = 0; i < count; ++i) {
-                    const float here = std::max(depth + step * static_cast<float>(i), 0.0F);
-                    if (here >= texels[i]) continue;
-                    const dvec2 uv = dvec2(value_at(texturing.u, start.x + i, start.y),
-                                           value_at(texturing.v, start.x + i, start.y)) /
-                                     value_at(texturing.inverse_w, start.x + i, start.y);
-                    if (geometry_.cutouts[surface.cutout].sample(uv) >= surface.alpha_cutoff)
-                      texels[i] = here;
-                  }
+                  fill_cut_out(geometry_.cutouts[surface.cutout], surface.alpha_cutoff,
+                               set_up.texturings[triangle.texturing], {texels, texels + count},
+                               depth, step, start);
                 });
     }
   }
 
-  void note_farthest(int first_row, int end_row) {
+  SHADOWLAB_WIDE void note_farthest(int first_row, int end_row) {
     const int width = list_.region.z - list_.region.x;
     std::vector<float> columns(tile_columns_ * kTileSide);
     for (int top = first_row; top < end_row; top += kTileSide) {

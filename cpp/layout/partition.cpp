@@ -4,6 +4,7 @@
 #include <random>
 
 #include "common/parallel.hpp"
+#include "common/wide.hpp"
 
 namespace shadowlab {
 namespace {
@@ -220,7 +221,7 @@ class Search {
     moved.enclose(items_, served(moved, rest, false));
   }
 
-  void try_move(float heat) {
+  SHADOWLAB_WIDE void try_move(float heat) {
     const int count = static_cast<int>(state_.size());
     const int first = pick(count);
     const int second = (first + 1 + pick(count - 1)) % count;

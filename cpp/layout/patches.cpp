@@ -44,30 +44,39 @@ Patches::Patches(const Camera& camera, const Light& light, const Points& points)
       }
     }
   });
-  for (std::size_t task = 0; task < parts.size(); ++task) {
+  std::vector<std::uint32_t> part_starts{0};
+  for (const auto& part : parts) part_starts.push_back(part_starts.back() + part.size());
+  list_.resize(part_starts.back());
+  std::vector<std::pair<double, std::uint32_t>> order(list_.size());
+  parallel_for(parts.size(), 1, [&](std::size_t task) {
+    std::uint32_t index = part_starts[task];
     for (std::size_t i = points.tile_starts[first_tile(task)];
          i < points.tile_starts[first_tile(task + 1)]; ++i) {
-      patch_of_point_[i] += static_cast<std::uint32_t>(list_.size());
+      patch_of_point_[i] += index;
     }
-    list_.insert(list_.end(), parts[task].begin(), parts[task].end());
-  }
+    for (Patch& patch : parts[task]) {
+      // A tile's centres span seven pixels. This takes in the surface between one patch and the
+      // next, where `visibility_at` may look.
+      patch.box = patch.box.grown(patch.box.size() / 12.0);
+      order[index] = {patch.view_depths.low, index};
+      list_[index++] = patch;
+    }
+  });
 
-  // A tile's centres span seven pixels. This takes in the surface between one patch and the next,
-  // where `visibility_at` may look.
-  for (Patch& patch : list_) patch.box = patch.box.grown(patch.box.size() / 12.0);
-
-  std::vector<std::pair<double, std::uint32_t>> order;
-  for (std::uint32_t i = 0; i < list_.size(); ++i) order.emplace_back(list_[i].view_depths.low, i);
   tbb::parallel_sort(order);
-  for (const auto& [depth, index] : order) {
-    if (by_depth_.size() % kPatchesPerSlab == 0) slabs_.emplace_back();
-    by_depth_.push_back(index);
-    Slab& slab = slabs_.back();
-    slab.all.box.add(list_[index].box);
-    slab.all.view_depths.add(list_[index].view_depths);
-    slab.latest_start = depth;
-    slab.earliest_end = std::min(slab.earliest_end, list_[index].view_depths.high);
-  }
+  by_depth_.resize(order.size());
+  slabs_.resize(divide_up(order.size(), kPatchesPerSlab));
+  parallel_for(slabs_.size(), 16, [&](std::size_t index) {
+    Slab& slab = slabs_[index];
+    for (std::size_t i = index * kPatchesPerSlab;
+         i < std::min((index + 1) * kPatchesPerSlab, order.size()); ++i) {
+      const Patch& patch = list_[by_depth_[i] = order[i].second];
+      slab.all.box.add(patch.box);
+      slab.all.view_depths.add(patch.view_depths);
+      slab.latest_start = patch.view_depths.low;
+      slab.earliest_end = std::min(slab.earliest_end, patch.view_depths.high);
+    }
+  });
 }
 
 Box Patches::box_between(const Interval& view_depths) const {

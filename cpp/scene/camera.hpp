@@ -35,7 +35,9 @@ struct Camera {
   [[nodiscard]] Ray ray(const dvec2& pixel) const {
     const dvec2 across = (pixel - dvec2(size) / 2.0) * pixel_size_at(1);
     const dvec3 offset = basis.right * across.x + basis.down * across.y;
-    return orthographic ? Ray{eye + offset, basis.forward} : Ray{eye, basis.forward + offset};
+    // Without a branch, so that loops over pixels vectorise.
+    const double parallel = orthographic ? 1 : 0;
+    return {eye + offset * parallel, basis.forward + offset * (1 - parallel)};
   }
 
   // To (column, row, view depth, w), where the column and the row are to be divided by w.

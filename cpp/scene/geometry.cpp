@@ -13,21 +13,15 @@ std::size_t wrapped(std::int64_t texel, std::int64_t size, Wrap wrap) {
 
 }  // namespace
 
-float Cutout::sample(const vec2& uv) const {
+float Cutout::sample_wrapped(const vec2& place) const {
   constexpr float kFarthestTexel = 1e18F;  // Keeps the conversion to an integer defined.
-  const vec2 texel = glm::clamp(uv * vec2(size) - 0.5F, -kFarthestTexel, kFarthestTexel);
+  const vec2 texel = glm::clamp(place, -kFarthestTexel, kFarthestTexel);
   const vec2 first = glm::floor(texel);
-  const vec2 weight = texel - first;
-  const auto column = static_cast<std::int64_t>(first.x);
-  const std::size_t left = wrapped(column, size.x, wrap[0]);
-  const std::size_t right = wrapped(column + 1, size.x, wrap[0]);
-  const auto along_row = [&](int offset) {
-    const std::size_t start =
-        wrapped(static_cast<std::int64_t>(first.y) + offset, size.y, wrap[1]) * size.x;
-    return alpha[start + left] + (alpha[start + right] - alpha[start + left]) * weight.x;
+  const auto both = [&](int axis) {
+    const auto index = static_cast<std::int64_t>(first[axis]);
+    return ivec2(wrapped(index, size[axis], wrap[axis]), wrapped(index + 1, size[axis], wrap[axis]));
   };
-  const float top = along_row(0);
-  return top + (along_row(1) - top) * weight.y;
+  return blend(both(0), both(1), texel - first);
 }
 
 }  // namespace shadowlab

@@ -19,7 +19,24 @@ struct Cutout {
   std::array<Wrap, 2> wrap{};
 
   // Bilinear at level 0, as OpenGL samples it.
-  [[nodiscard]] float sample(const vec2& uv) const;
+  [[nodiscard]] float sample(const vec2& uv) const {
+    const vec2 place = uv * vec2(size) - 0.5F;
+    const vec2 last(size - 1);
+    if (!(place.x >= 0 && place.y >= 0 && place.x < last.x && place.y < last.y))
+      return sample_wrapped(place);
+    const ivec2 first(place);
+    return blend({first.x, first.x + 1}, {first.y, first.y + 1}, place - vec2(first));
+  }
+  // Texel centres are at whole numbers.
+  [[nodiscard]] float sample_wrapped(const vec2& place) const;
+  [[nodiscard]] float blend(const ivec2& columns, const ivec2& rows, const vec2& weight) const {
+    const auto along = [&](int row) {
+      const float left = alpha[row * size.x + columns.x];
+      return left + (alpha[row * size.x + columns.y] - left) * weight.x;
+    };
+    const float top = along(rows.x);
+    return top + (along(rows.y) - top) * weight.y;
+  }
 };
 
 // What decides how a triangle is drawn into a map.
@@ -41,6 +58,12 @@ struct Mesh {
 };
 
 using Corners = std::array<dvec3, 3>;
+
+inline Box box_of(const Corners& corners) {
+  Box box;
+  for (const dvec3& corner : corners) box.add(corner);
+  return box;
+}
 
 struct Geometry : Identified {
   std::vector<dvec3> positions;

@@ -52,7 +52,7 @@ Array<std::uint32_t> find_triangles(const Scene& scene, const Light& light, cons
   Array<std::uint32_t> triangles(positions.size());
   parallel_for(positions.size(), 256, [&](std::size_t i) {
     const dvec3 to_light = light.direction_from(positions[i]);
-    const double reach = kReachInResolutions * tracer.resolution_at(positions[i], scale);
+    const double reach = kReachInResolutions * resolution_at(positions[i] - tracer.anchor(), scale);
     Packet packet;
     packet.add({positions[i] + to_light * reach, -to_light}, 2 * reach);
     triangles[i] = tracer.intersect(packet)[0].triangle;

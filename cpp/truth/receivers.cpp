@@ -1,33 +1,54 @@
 #include "truth/receivers.hpp"
 
 #include "common/parallel.hpp"
+#include "common/wide.hpp"
 
 namespace shadowlab {
 namespace {
 
 constexpr ivec2 kPacketShape{4, 2};
 
-Receiver receiver_at(const Scene& scene, const Ray& ray, const Hit& hit) {
-  if (hit.triangle == kNoTriangle) return {kInfinity, kNoTriangle, vec3(0), vec3(0)};
-  const Geometry& geometry = *scene.geometry;
-  const Corners corners = geometry.corners(hit.triangle);
-  dvec3 normal = glm::normalize(geometry.area_normal(hit.triangle));
-  const double approach = glm::dot(ray.direction, normal);
-
-  // A ray that all but lies in the plane meets it anywhere, so keep to the triangle.
-  Interval span;
-  for (const dvec3& corner : corners) span.add(scene.camera.view_depth(corner));
-  const double depth =
-      approach == 0 ? span.low : glm::dot(corners[0] - ray.origin, normal) / approach;
-
-  if (approach > 0) normal = -normal;
-  vec3 shading = normal;
-  if (geometry.mesh(hit.triangle).smooth) {
-    const vec3 blend = geometry.interpolate(geometry.normals, hit.triangle, hit.weights);
-    const float length = glm::length(blend);
-    if (length > 1e-6F) shading = blend / (glm::dot(blend, shading) < 0 ? -length : length);
+// What all of a triangle's pixels share.
+class Surface {
+ public:
+  Surface() = default;
+  Surface(const Scene& scene, std::uint32_t triangle)
+      : triangle_(triangle),
+        normal_(glm::normalize(scene.geometry->area_normal(triangle))),
+        smooth_(scene.geometry->mesh(triangle).smooth) {
+    const Corners corners = scene.geometry->corners(triangle);
+    corner_ = corners[0];
+    for (const dvec3& corner : corners) span_.add(scene.camera.view_depth(corner));
   }
-  return {std::max(std::clamp(depth, span.low, span.high), 0.0), hit.triangle, normal, shading};
+
+  [[nodiscard]] std::uint32_t triangle() const { return triangle_; }
+
+  [[nodiscard]] Receiver receive(const Geometry& geometry, const Ray& ray,
+                                 const vec2& weights) const {
+    const double approach = glm::dot(ray.direction, normal_);
+    // A ray that all but lies in the plane meets it anywhere, so keep to the triangle.
+    const double depth =
+        approach == 0 ? span_.low : glm::dot(corner_ - ray.origin, normal_) / approach;
+    const vec3 normal(approach > 0 ? -normal_ : normal_);
+    vec3 shading = normal;
+    if (smooth_) {
+      const vec3 blend = geometry.interpolate(geometry.normals, triangle_, weights);
+      const float length = glm::length(blend);
+      if (length > 1e-6F) shading = blend / (glm::dot(blend, normal) < 0 ? -length : length);
+    }
+    return {std::max(std::clamp(depth, span_.low, span_.high), 0.0), triangle_, normal, shading};
+  }
+
+ private:
+  std::uint32_t triangle_ = kNoTriangle;
+  dvec3 normal_{0}, corner_{0};
+  Interval span_;
+  bool smooth_ = false;
+};
+
+// Down each column in turn, so that a triangle's pixels tend to follow one another.
+ivec2 pixel_of(int lane, const ivec2& first) {
+  return first + ivec2(lane / kPacketShape.y, lane % kPacketShape.y);
 }
 
 // Rays start just before the scene, because float32 loses detail over a long empty approach.
@@ -39,36 +60,50 @@ Interval depths_to_trace(const Scene& scene) {
           camera.far.value_or(kInfinity)};
 }
 
+// Returns the view depths that it saw.
+SHADOWLAB_WIDE Interval trace_band(const Scene& scene, const Tracer& tracer, int top,
+                                   Array<Receiver>& pixels) {
+  const Camera camera = scene.camera;
+  const Interval depths = depths_to_trace(scene);
+  Interval seen;
+  Surface surface;
+  Packet rays;
+  Packet packet{kPacketSize};
+  for (int left = 0; left < camera.size.x; left += kPacketShape.x) {
+#pragma GCC unroll 1
+    for (int lane = 0; lane < kPacketSize; ++lane) {
+      const Ray ray = camera.ray(dvec2(pixel_of(lane, {left, top})) + 0.5);
+      rays.set(lane, ray, 0);
+      packet.set(lane, {ray.at(depths.low), ray.direction}, depths.size());
+    }
+    const Hits hits = tracer.intersect(packet);
+    for (int lane = 0; lane < kPacketSize; ++lane) {
+      const ivec2 pixel = pixel_of(lane, {left, top});
+      if (pixel.x >= camera.size.x || pixel.y >= camera.size.y) continue;
+      Receiver& receiver = pixels[static_cast<std::size_t>(pixel.y) * camera.size.x + pixel.x];
+      const Hit& hit = hits[lane];
+      if (hit.triangle == kNoTriangle) {
+        receiver = {kInfinity, kNoTriangle, vec3(0), vec3(0)};
+        continue;
+      }
+      if (hit.triangle != surface.triangle()) surface = Surface(scene, hit.triangle);
+      const Receiver found = surface.receive(*scene.geometry, rays.ray(lane), hit.weights);
+      seen.add(found.view_depth);
+      receiver = found;
+    }
+  }
+  return seen;
+}
+
 }  // namespace
 
 Receivers trace_receivers(const Scene& scene, const Tracer& tracer) {
   const Camera& camera = scene.camera;
   Receivers receivers{{}, camera, Array<Receiver>(camera.pixel_count()), {}};
   std::vector<Interval> bands(divide_up(camera.size.y, kPacketShape.y));
-  const Interval depths = depths_to_trace(scene);
-  parallel_for(bands.size(), 2, [&](std::size_t band) {
-    Interval seen;
-    const int top = static_cast<int>(band) * kPacketShape.y;
-    for (int left = 0; left < camera.size.x; left += kPacketShape.x) {
-      Packet packet;
-      std::array<Ray, kPacketSize> rays;
-      std::array<std::size_t, kPacketSize> pixels{};
-      const ivec2 end = glm::min(ivec2(left, top) + kPacketShape, camera.size);
-      for (int y = top; y < end.y; ++y) {
-        for (int x = left; x < end.x; ++x) {
-          const Ray& ray = rays[packet.count] = camera.ray({x + 0.5, y + 0.5});
-          pixels[packet.count] = static_cast<std::size_t>(y) * camera.size.x + x;
-          packet.add({ray.at(depths.low), ray.direction}, depths.size());
-        }
-      }
-      const Hits hits = tracer.intersect(packet);
-      for (int lane = 0; lane < packet.count; ++lane) {
-        const Receiver& receiver = receivers.pixels[pixels[lane]] =
-            receiver_at(scene, rays[lane], hits[lane]);
-        if (receiver.is_surface()) seen.add(receiver.view_depth);
-      }
-    }
-    bands[band] = seen;
+  parallel_for(bands.size(), 1, [&](std::size_t band) {
+    bands[band] =
+        trace_band(scene, tracer, static_cast<int>(band) * kPacketShape.y, receivers.pixels);
   });
   for (const Interval& band : bands) receivers.visible_depths.add(band);
   // Maps are laid out even for an empty view.

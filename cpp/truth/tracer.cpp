@@ -7,16 +7,14 @@
 #endif
 
 #include <mutex>
+#include <utility>
 
 #include "common/errors.hpp"
 #include "common/parallel.hpp"
+#include "common/wide.hpp"
 
 namespace shadowlab {
 namespace {
-
-// Eight roundings of a float32, relative to the size of the numbers involved.
-constexpr double kRounding = 0x1p-21;
-constexpr double kDoubleRounding = 0x1p-48;
 
 #if SHADOWLAB_EMBREE_MAJOR >= 4
 using Context = RTCRayQueryContext;
@@ -67,9 +65,8 @@ void check_embree() {
 }
 
 Box box_from(const dvec3& anchor, const Corners& corners) {
-  Box box;
-  for (const dvec3& corner : corners) box.add(corner - anchor);
-  return box;
+  const Box box = box_of(corners);
+  return {box.low - anchor, box.high - anchor};
 }
 
 // Rounding the far corners of a ground plane to float32 would move its near part visibly.
@@ -78,26 +75,40 @@ bool is_huge(const Box& box, double scale) {
   return largest(box.size()) > 256 * (nearest + scale);
 }
 
-struct alignas(32) Lanes {
-  std::array<int, kPacketSize> valid{};
+struct alignas(32) Validity {
+  Lanes<int> lanes;
 };
 
-Lanes fill(RTCRay8& rays, const Packet& packet, const dvec3& anchor) {
-  Lanes lanes;
-  for (int lane = 0; lane < packet.count; ++lane) {
-    const vec3 origin(packet.rays[lane].origin - anchor);
-    const vec3 direction(packet.rays[lane].direction);
+SHADOWLAB_WIDE Validity fill(RTCRay8& __restrict rays, const Packet& __restrict packet, dvec3 anchor) {
+  Validity valid;
+#pragma GCC unroll 1
+  for (int lane = 0; lane < kPacketSize; ++lane) {
+    const Ray ray = packet.ray(lane);
+    const vec3 origin(ray.origin - anchor);
+    const vec3 direction(ray.direction);
     rays.org_x[lane] = origin.x;
     rays.org_y[lane] = origin.y;
     rays.org_z[lane] = origin.z;
     rays.dir_x[lane] = direction.x;
     rays.dir_y[lane] = direction.y;
     rays.dir_z[lane] = direction.z;
+    rays.tnear[lane] = rays.time[lane] = 0;
     rays.tfar[lane] = static_cast<float>(packet.lengths[lane]);
     rays.mask[lane] = ~0U;
     rays.id[lane] = lane;
-    lanes.valid[lane] = packet.lengths[lane] > 0 ? -1 : 0;
+    rays.flags[lane] = 0;
+    valid.lanes[lane] = -(static_cast<int>(lane < packet.count) & static_cast<int>(rays.tfar[lane] > 0));
   }
+  return valid;
+}
+
+LaneSet solid_lanes(const Geometry& geometry, std::uint32_t triangle, const Crossings& crossings,
+                    LaneSet lanes) {
+  if (lanes == 0 || !geometry.mesh(triangle).material.is_cut_out()) return lanes;
+  each_lane(lanes, [&](int lane) {
+    if (!geometry.is_solid(triangle, {crossings.second_weights[lane], crossings.third_weights[lane]}))
+      lanes ^= 1U << lane;
+  });
   return lanes;
 }
 
@@ -107,64 +118,55 @@ Lanes fill(RTCRay8& rays, const Packet& packet, const dvec3& anchor) {
 struct Tracer::Query {
   Context context;
   const Tracer* tracer;
-  const Ray* exact_rays;
+  const Packet* packet;
   const ShadowRules* rules;
-  mutable std::uint32_t last_accepted = kNoTriangle;
+  Facet* last_blocker;
 
-  [[nodiscard]] bool accepts(std::uint32_t triangle, const vec2& weights, unsigned ray,
-                             double rounding = kRounding) const {
-    const Geometry& geometry = tracer->geometry_;
-    if (rules != nullptr &&
-        (!rules->casters[geometry.mesh_of_triangle[triangle]] ||
-         tracer->passes_through(triangle, exact_rays[ray].origin, rules->scale, rounding))) {
-      return false;
-    }
-    if (!geometry.is_solid(triangle, weights)) return false;
-    last_accepted = triangle;
-    return true;
+  // The rays that the rules let a triangle stop.
+  [[nodiscard]] LaneSet stoppable_by(const Facet& facet) const {
+    if (!rules->casters[tracer->geometry_.mesh_of_triangle[facet.triangle()]]) return 0;
+    return facet.clear_of(*packet, rules->scale);
   }
 
   static void filter(const RTCFilterFunctionNArguments* arguments) {
     const auto* query = reinterpret_cast<const Query*>(arguments->context);
+    const Tracer& tracer = *query->tracer;
+    if (query->rules == nullptr && !tracer.has_cutouts_) return;
     const unsigned count = arguments->N;
     RTCHitN* hits = arguments->hit;
+    std::uint32_t tested = kNoTriangle;
+    LaneSet stoppable = ~0U;
     for (unsigned lane = 0; lane < count; ++lane) {
-      if (arguments->valid[lane] != 0 &&
-          !query->accepts(RTCHitN_primID(hits, count, lane),
-                          {RTCHitN_u(hits, count, lane), RTCHitN_v(hits, count, lane)},
-                          RTCRayN_id(arguments->ray, count, lane))) {
-        arguments->valid[lane] = 0;
+      if (arguments->valid[lane] == 0) continue;
+      const std::uint32_t triangle = RTCHitN_primID(hits, count, lane);
+      const LaneSet ray = 1U << RTCRayN_id(arguments->ray, count, lane);
+      if (query->rules != nullptr && std::exchange(tested, triangle) != triangle) {
+        const Facet facet(tracer.geometry_, triangle, tracer.anchor_, kRounding);
+        stoppable = query->stoppable_by(facet);
+        if ((stoppable & ray) != 0 && query->last_blocker != nullptr) *query->last_blocker = facet;
       }
+      if ((stoppable & ray) == 0 ||
+          (tracer.has_cutouts_ && !tracer.geometry_.is_solid(triangle, {RTCHitN_u(hits, count, lane), RTCHitN_v(hits, count, lane)})))
+        arguments->valid[lane] = 0;
     }
-  }
-
-  // Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
-  [[nodiscard]] std::optional<Hit> exact_hit(std::uint32_t triangle, unsigned index, float length,
-                                             double rounding = kDoubleRounding) const {
-    const Ray& ray = exact_rays[index];
-    const auto [first, second, third] = tracer->geometry_.corners(triangle);
-    const dvec3 p = glm::cross(ray.direction, third - first);
-    const dvec3 q = glm::cross(ray.origin - first, second - first);
-    const dvec3 found = dvec3(glm::dot(ray.origin - first, p), glm::dot(ray.direction, q),
-                              glm::dot(third - first, q)) /
-                        glm::dot(second - first, p);
-    // Neighbours overlap a little, so that no ray slips between them.
-    const bool inside =
-        std::min({found.x, found.y, 1 - found.x - found.y}) >= -16 * kDoubleRounding;
-    if (!(inside && found.z > 0 && found.z < length && accepts(triangle, found, index, rounding)))
-      return std::nullopt;
-    return Hit{triangle, static_cast<float>(found.z), found};
   }
 
   template <class Arguments, class Report>
   static void each_exact_hit(const Arguments* arguments, RTCRayN* rays, const Report& report) {
     const auto* query = reinterpret_cast<const Query*>(arguments->context);
-    const std::uint32_t triangle = query->tracer->huge_[arguments->primID];
+    const Tracer& tracer = *query->tracer;
+    const std::uint32_t triangle = tracer.huge_[arguments->primID];
+    const Facet facet(tracer.geometry_, triangle, tracer.anchor_, kDoubleRounding);
+    const Crossings found = facet.cross(*query->packet);
+    const LaneSet hit = solid_lanes(tracer.geometry_, triangle, found,
+                                    found.lanes & (query->rules != nullptr ? query->stoppable_by(facet) : ~0U));
     for (unsigned lane = 0; lane < arguments->N; ++lane) {
       if (arguments->valid[lane] == 0) continue;
+      const unsigned ray = RTCRayN_id(rays, arguments->N, lane);
       float& length = RTCRayN_tfar(rays, arguments->N, lane);
-      if (const auto hit = query->exact_hit(triangle, RTCRayN_id(rays, arguments->N, lane), length))
-        length = report(lane, *hit);
+      if ((hit >> ray & 1) == 0 || found.distances[ray] >= length) continue;
+      length = report(lane, Hit{triangle, static_cast<float>(found.distances[ray]),
+                                {found.second_weights[ray], found.third_weights[ray]}});
     }
   }
 
@@ -199,7 +201,7 @@ struct Tracer::Query {
 };
 
 Tracer::Tracer(const Geometry& geometry, const dvec3& anchor, double scale)
-    : geometry_(geometry), anchor_(anchor), scene_(rtcNewScene(device()), rtcReleaseScene) {
+    : geometry_(geometry), anchor_(anchor), has_cutouts_(!geometry.cutouts.empty()), scene_(rtcNewScene(device()), rtcReleaseScene) {
   const std::shared_ptr<RTCGeometryTy> mesh(rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE),
                                             rtcReleaseGeometry);
   auto* positions = static_cast<vec3*>(rtcSetNewGeometryBuffer(mesh.get(), RTC_BUFFER_TYPE_VERTEX,
@@ -245,11 +247,12 @@ void Tracer::attach_huge_triangles() {
 }
 
 Hits Tracer::intersect(const Packet& packet, const ShadowRules* rules) const {
-  RTCRayHit8 rays{};
+  RTCRayHit8 rays;
+  rays.hit = {};
   std::fill_n(rays.hit.geomID, kPacketSize, RTC_INVALID_GEOMETRY_ID);
-  const Lanes lanes = fill(rays.ray, packet, anchor_);
-  Query query{{}, this, packet.rays.data(), rules};
-  trace(lanes.valid.data(), scene_.get(), &query.context, &rays);
+  const Validity valid = fill(rays.ray, packet, anchor_);
+  Query query{{}, this, &packet, rules, nullptr};
+  trace(valid.lanes.data(), scene_.get(), &query.context, &rays);
   Hits hits;
   for (int lane = 0; lane < kPacketSize; ++lane) {
     const bool missed = rays.hit.geomID[lane] == RTC_INVALID_GEOMETRY_ID;
@@ -260,44 +263,24 @@ Hits Tracer::intersect(const Packet& packet, const ShadowRules* rules) const {
   return hits;
 }
 
-std::array<bool, kPacketSize> Tracer::occluded(const Packet& packet, const ShadowRules& rules,
-                                               std::uint32_t& last_blocker) const {
-  Query query{{}, this, packet.rays.data(), &rules};
-  std::array<bool, kPacketSize> blocked{};
-  int known = 0;
-  while (
-      last_blocker != kNoTriangle && known < packet.count &&
-      query.exact_hit(last_blocker, known, static_cast<float>(packet.lengths[known]), kRounding)) {
-    blocked[known++] = true;
-  }
-  if (known == packet.count) return blocked;
-
-  RTCRay8 rays{};
-  Lanes lanes = fill(rays, packet, anchor_);
-  std::fill_n(lanes.valid.begin(), known, 0);
-  trace(lanes.valid.data(), scene_.get(), &query.context, &rays);
-  for (int lane = known; lane < packet.count; ++lane)
-    blocked[lane] = lanes.valid[lane] != 0 && rays.tfar[lane] < 0;
-  last_blocker = query.last_accepted;
+LaneSet Tracer::occluded(const Packet& packet, const ShadowRules& rules, Facet& blocker) const {
+  RTCRay8 rays;
+  const Validity valid = fill(rays, packet, anchor_);
+  Query query{{}, this, &packet, &rules, &blocker};
+  trace(valid.lanes.data(), scene_.get(), &query.context, &rays);
+  LaneSet blocked = 0;
+  for (int lane = 0; lane < kPacketSize; ++lane)
+    blocked |= (rays.tfar[lane] < 0 ? 1U << lane : 0) & valid.lanes[lane];
   return blocked;
 }
 
-double Tracer::resolution_at(const dvec3& point, double scale) const {
-  return kRounding * (largest(glm::abs(point - anchor_)) + scale);
-}
-
-// Decided in double precision: a ray's own triangle, its neighbours in the same plane and any
-// coincident copy of them never block it, at any scale.
-bool Tracer::passes_through(std::uint32_t triangle, const dvec3& point, double scale,
-                            double rounding) const {
-  const Corners corners = geometry_.corners(triangle);
-  const dvec3 normal = geometry_.area_normal(triangle);
-  dvec3 magnitude(0);
-  for (const dvec3& corner : corners) magnitude = glm::max(magnitude, glm::abs(corner - anchor_));
-  // Twice the resolution, because the ray starts one resolution above its surface.
-  const double tolerance = rounding * glm::dot(glm::abs(normal), magnitude) +
-                           2 * resolution_at(point, scale) * glm::length(normal);
-  return std::abs(glm::dot(point - corners[0], normal)) <= tolerance;
+LaneSet Tracer::occluded_by(const Facet& facet, const Packet& packet, LaneSet lanes,
+                            const ShadowRules& rules) const {
+  const Crossings found = facet.cross(packet);
+  lanes &= found.lanes;
+  if (lanes == 0) return 0;
+  lanes &= facet.clear_of(packet, rules.scale);
+  return has_cutouts_ ? solid_lanes(geometry_, facet.triangle(), found, lanes) : lanes;
 }
 
 std::size_t Tracer::bytes() const {

@@ -5,6 +5,7 @@
 
 #include "common/parallel.hpp"
 #include "truth/light_sampler.hpp"
+#include "truth/shadow_rays.hpp"
 
 namespace shadowlab {
 namespace {
@@ -18,49 +19,6 @@ constexpr int kFirstSamples = 4;
 constexpr int kLeastPenumbraSamples = 32;
 // Points that are not pixels have no neighbours to lean on.
 constexpr int kLoneSamples = 1024;
-
-// Shadow rays from points, traced whenever eight are waiting. `Finish` takes a packet and the
-// index that was given with each of its rays.
-template <class Finish>
-class ShadowRays {
- public:
-  ShadowRays(const Tracer& tracer, double scale, Finish finish)
-      : tracer_(tracer), scale_(scale), finish_(std::move(finish)) {}
-
-  void add(std::size_t index, const Point& point, const dvec3& direction, double distance) {
-    // Lifting the start spares most rays the test against their own triangle. Stopping short keeps
-    // a wall that carries the light from blocking it.
-    const double lift = tracer_.resolution_at(point.position, scale_);
-    indices_[packet_.count] = index;
-    packet_.add({point.position + dvec3(point.normal) * lift, direction},
-                distance * (1 - 1e-4) - 4 * lift);
-    if (packet_.count == kPacketSize) flush();
-  }
-
-  void flush() {
-    if (packet_.count > 0) finish_(packet_, indices_);
-    packet_.count = 0;
-  }
-
- private:
-  const Tracer& tracer_;
-  double scale_;
-  Finish finish_;
-  Packet packet_;
-  std::array<std::size_t, kPacketSize> indices_{};
-};
-
-// Calls `report(index, blocked)` for each ray.
-template <class Report>
-auto occlusion_rays(const Tracer& tracer, const ShadowRules& rules, Report report) {
-  return ShadowRays(tracer, rules.scale,
-                    [&tracer, &rules, report, last_blocker = kNoTriangle](
-                        const Packet& packet, const auto& indices) mutable {
-                      const auto blocked = tracer.occluded(packet, rules, last_blocker);
-                      for (int lane = 0; lane < packet.count; ++lane)
-                        report(indices[lane], blocked[lane]);
-                    });
-}
 
 struct Tally {
   int lit = 0;
@@ -82,7 +40,7 @@ bool trace_soft_run(const Light& light, const Tracer& tracer, const ShadowRules&
   for (std::size_t i = 0; i < count; ++i) {
     samplers[i] = {light, points.list[first + i].position, points.list[first + i].pixel};
   }
-  auto rays = occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) {
+  OcclusionRays rays(tracer, rules, [&](std::size_t i, bool blocked) {
     tallies[i].lit += static_cast<int>(!blocked);
     ++tallies[i].traced;
   });
@@ -178,7 +136,7 @@ Truth trace_truth(const Scene& scene, const Light& light, const Tracer& tracer,
   }
   parallel_ranges(
       divide_up<std::size_t>(count, kPacketSize), 512, [&](std::size_t first, std::size_t last) {
-        auto rays = occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) {
+        OcclusionRays rays(tracer, rules, [&](std::size_t i, bool blocked) {
           truth.visibility[i] = blocked || !points.list[i].scored ? 0 : 1;
         });
         for (std::size_t i = first * kPacketSize; i < std::min(last * kPacketSize, count); ++i) {
@@ -196,8 +154,7 @@ Array<bool> trace_contacts(const Scene& scene, const Light& light, const Tracer&
   const ShadowRules rules{light.casters, scene.scale()};
   Array<bool> contacts(points.list.size());
   parallel_ranges(points.list.size(), 4096, [&](std::size_t first, std::size_t last) {
-    auto rays =
-        occlusion_rays(tracer, rules, [&](std::size_t i, bool blocked) { contacts[i] = blocked; });
+    OcclusionRays rays(tracer, rules, [&](std::size_t i, bool blocked) { contacts[i] = blocked; });
     for (std::size_t i = first; i < last; ++i) {
       const Point& point = points.list[i];
       contacts[i] = false;
@@ -217,15 +174,16 @@ Array<Hit> trace_blockers(const Scene& scene, const Light& light, const Tracer& 
   const ShadowRules rules{light.casters, scene.scale()};
   Array<Hit> blockers(points.list.size());
   parallel_ranges(points.list.size(), 4096, [&](std::size_t first, std::size_t last) {
-    ShadowRays rays(tracer, rules.scale, [&](const Packet& packet, const auto& indices) {
-      const Hits hits = tracer.intersect(packet, &rules);
-      for (int lane = 0; lane < packet.count; ++lane) blockers[indices[lane]] = hits[lane];
-    });
+    ShadowPacket packet;
     for (std::size_t i = first; i < last; ++i) {
       const Point& point = points.list[i];
-      rays.add(i, point, light.direction_from(point.position), light.distance_from(point.position));
+      packet.add(i, point, light.direction_from(point.position),
+                 light.distance_from(point.position), tracer, rules.scale);
+      if (!packet.is_full() && i + 1 < last) continue;
+      const Hits hits = tracer.intersect(packet, &rules);
+      for (int lane = 0; lane < packet.count; ++lane) blockers[packet.indices[lane]] = hits[lane];
+      packet.count = 0;
     }
-    rays.flush();
   });
   return blockers;
 }
