@@ -14,6 +14,7 @@ PYBIND11_MODULE(_core, module) {
       py::set_error(PyExc_TypeError, error.what());
     }
   });
+  shadowlab::bind_mesh(module);
   shadowlab::bind_scene(module);
   shadowlab::bind_settings(module);
   shadowlab::bind_engine(module);

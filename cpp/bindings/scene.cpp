@@ -41,19 +41,32 @@ void add_mesh(Geometry& geometry, const py::handle& object, std::map<PyObject*, 
   const std::size_t first_triangle = geometry.triangles.size();
   append(geometry.positions, object.attr("vertices").cast<InputArray<double>>());
   append(geometry.triangles, object.attr("faces").cast<InputArray<std::uint32_t>>());
-  for (uvec3& triangle : std::span(geometry.triangles).subspan(first_triangle)) {
+  for (uvec3& triangle : std::span(geometry.triangles).subspan(first_triangle))
     triangle += first_vertex;
-    for (int corner = 0; corner < 3; ++corner)
-      geometry.bounds.add(geometry.positions.at(triangle[corner]));
-  }
   geometry.normals.resize(geometry.positions.size(), vec3(0));
   geometry.uvs.resize(geometry.positions.size(), vec2(0));
   geometry.mesh_of_triangle.resize(geometry.triangles.size(), geometry.meshes.size());
   geometry.meshes.push_back(mesh);
 }
 
-std::shared_ptr<Geometry> read_geometry(const py::tuple& meshes) {
+template <class... Items>
+void reserve(std::size_t count, std::vector<Items>&... lists) {
+  (lists.reserve(count), ...);
+  (prefer_huge_pages(lists.data(), count * sizeof(Items)), ...);
+}
+
+std::size_t total_rows(const py::tuple& meshes, const char* name) {
+  std::size_t total = 0;
+  for (const py::handle mesh : meshes) total += py::len(mesh.attr(name));
+  return total;
+}
+
+std::shared_ptr<Geometry> read_geometry(const py::tuple& meshes, const InputArray<double>& bounds) {
   auto geometry = std::make_shared<Geometry>();
+  const std::vector<dvec3> corners = to_vector<dvec3>(bounds);
+  geometry->bounds = {corners.at(0), corners.at(1)};
+  reserve(total_rows(meshes, "vertices"), geometry->positions, geometry->normals, geometry->uvs);
+  reserve(total_rows(meshes, "faces"), geometry->triangles, geometry->mesh_of_triangle);
   std::map<PyObject*, int> cutouts;
   for (const py::handle mesh : meshes) add_mesh(*geometry, mesh, cutouts);
   return geometry;

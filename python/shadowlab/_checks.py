@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _core
+
 Floats = NDArray[np.float64]
 Image = NDArray[np.float32]
 Vector = tuple[float, float, float]
 Array = TypeVar("Array", bound=NDArray[Any])
 
-# Squared lengths must stay finite in the float32 of the device and the ray tracer.
-MAX_COORDINATE = 1e15
+MAX_COORDINATE = _core.MAX_COORDINATE
 
 
 def read_only(array: Array) -> Array:
@@ -24,30 +25,39 @@ def read_only(array: Array) -> Array:
 
 def numeric(name: str, value: ArrayLike, shape: tuple[int | None, ...]) -> NDArray[Any]:
     """Return `value` as an array of real numbers; None in `shape` is any length."""
-    wanted = str(shape).replace("None", "n")
     try:
         array = np.asarray(value)
     except ValueError as error:
-        raise ValueError(f"{name} must have shape {wanted}, but its rows differ") from error
+        raise ValueError(f"{name} must have shape {_text(shape)}, but its rows differ") from error
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
-    if array.ndim != len(shape) or any(
-        size not in (None, actual) for size, actual in zip(shape, array.shape, strict=True)
+    if array.shape != shape and (
+        array.ndim != len(shape)
+        or any(size not in (None, actual) for size, actual in zip(shape, array.shape, strict=True))
     ):
-        raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
+        raise ValueError(f"{name} must have shape {_text(shape)}, not {array.shape}")
     return array
+
+
+def _text(shape: tuple[int | None, ...]) -> str:
+    return str(shape).replace("None", "n")
 
 
 def floats(name: str, value: ArrayLike, shape: tuple[int | None, ...]) -> Floats:
     """Return a finite float64 copy of `value`."""
     array = np.array(numeric(name, value, shape), dtype=np.float64, order="C")
-    if array.size and not max(array.max(), -array.min()) <= MAX_COORDINATE:
-        row = np.argwhere(~(np.abs(array) <= MAX_COORDINATE))[0, 0]
+    refuse_unbounded(name, array, _core.find_unbounded(array))
+    return array
+
+
+def refuse_unbounded(name: str, array: Floats, fault: int | None) -> None:
+    """Name the row in which the core found a value out of bounds, if it did."""
+    if fault is not None:
+        row = np.unravel_index(fault, array.shape)[0]
         raise ValueError(
             f"{name} must be finite (no NaN or infinity) and within ±{MAX_COORDINATE:g}, "
             f"but {name}[{row}] is {array[row]}"
         )
-    return array
 
 
 def vector(name: str, value: ArrayLike) -> Vector:

@@ -1,11 +1,11 @@
 """Triangle meshes."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _checks
+from . import _checks, _core
 from ._checks import Floats, Image, Vector
 from ._frozen import Frozen
 
@@ -19,6 +19,12 @@ def check_triangle_count(count: int) -> None:
     """Refuse more triangles than a scene may hold. Call it before allocating them."""
     if count > MAX_TRIANGLES:
         raise ValueError(f"{count:,} triangles exceed the limit of {MAX_TRIANGLES:,}")
+
+
+def is_affine(matrix: Floats) -> bool:
+    """Return whether the last row of a 4x4 matrix is (0, 0, 0, 1), apart from rounding."""
+    x, y, z, w = matrix[3].tolist()
+    return bool(max(abs(x), abs(y), abs(z), abs(w - 1)) <= 1e-6)
 
 
 class Cutout(Frozen):
@@ -80,6 +86,7 @@ class Mesh(Frozen):
     receives: bool
     double_sided: bool
     name: str
+    _bounds: tuple[float, ...]  # The lowest corner of the triangles, then the highest.
 
     def __init__(
         self,
@@ -96,23 +103,19 @@ class Mesh(Frozen):
         double_sided: bool = False,
         name: str = "",
     ) -> None:
-        positions = _checks.floats("vertices", vertices, (None, 3))
-        count = len(positions)
-        indices = _checked_faces(faces, count)
+        given = _checks.numeric("vertices", vertices, (None, 3))
+        count = len(given)
+        placement = None if transform is None else _checked_transform(transform)
+        indices, used = _placed_faces(faces, count, placement)
+        positions, bounds, fault = _core.placed_vertices(
+            _packed(given, np.float32, np.float64), used, placement
+        )
+        _checks.refuse_unbounded("vertices", positions, fault)
         shading = None if normals is None else _checks.floats("normals", normals, (count, 3))
+        if shading is not None:
+            _core.place_normals(shading, placement)
         if alpha is not None and uv is None:
             raise ValueError("alpha needs uv, to say where each vertex lies in the image")
-        if transform is not None:
-            linear, translation = _checked_transform(transform)
-            positions = _checks.floats("vertices", positions @ linear.T + translation, (count, 3))
-            # The cofactors turn normals as the inverse transpose does, even for a flattened mesh.
-            cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
-            if linear[0] @ cofactors[0] < 0:
-                indices, cofactors = np.ascontiguousarray(indices[:, ::-1]), -cofactors
-            shading = None if shading is None else shading @ cofactors.T
-        if shading is not None:
-            lengths = np.sqrt(np.einsum("ij,ij->i", shading, shading))[:, None]
-            np.divide(shading, lengths, out=shading, where=lengths > 0)
         self._set(
             vertices=positions,
             faces=indices,
@@ -125,31 +128,42 @@ class Mesh(Frozen):
             receives=_checks.flag("receives", receives),
             double_sided=_checks.flag("double_sided", double_sided),
             name=str(name),
+            _bounds=bounds,
         )
 
     def __repr__(self) -> str:
         return f"<Mesh {self.name!r}: {len(self.faces):,} triangles>"
 
 
-def _checked_faces(faces: ArrayLike, vertex_count: int) -> NDArray[np.uint32]:
-    indices = _checks.numeric("faces", faces, (None, 3))
-    if len(indices) == 0:
+def _packed(array: NDArray[Any], narrow: type, wide: type) -> NDArray[Any]:
+    """Return the array as one of the two types that the core reads, uncopied if it already is."""
+    return np.require(array, narrow if np.can_cast(array.dtype, narrow) else wide, "CA")
+
+
+def _placed_faces(
+    faces: ArrayLike, vertex_count: int, placement: _core.Transform | None
+) -> tuple[NDArray[np.uint32], NDArray[np.bool_]]:
+    """Return a copy of the faces, and which vertices they use."""
+    given = _checks.numeric("faces", faces, (None, 3))
+    if len(given) == 0:
         raise ValueError("faces is empty: a mesh needs at least one triangle")
-    if indices.dtype.kind not in "iu":
-        raise TypeError(f"faces must hold integers, not {indices.dtype}")
-    check_triangle_count(len(indices))
-    for index in (indices.min(), indices.max()):
-        if not 0 <= index < vertex_count:
-            raise ValueError(
-                f"faces has the index {index}, out of range for {vertex_count} vertices"
-            )
-    return np.array(indices, dtype=np.uint32, order="C")
+    if given.dtype.kind not in "iu":
+        raise TypeError(f"faces must hold integers, not {given.dtype}")
+    check_triangle_count(len(given))
+    indices, used, fault = _core.placed_faces(
+        _packed(given, np.uint32, np.int64), vertex_count, placement
+    )
+    if fault is not None:
+        raise ValueError(
+            f"faces has the index {given.flat[fault]}, out of range for {vertex_count} vertices"
+        )
+    return indices, used
 
 
-def _checked_transform(transform: ArrayLike) -> tuple[Floats, Floats]:
+def _checked_transform(transform: ArrayLike) -> _core.Transform:
     matrix = _checks.floats("transform", transform, (4, 4))
-    if np.abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
+    if not is_affine(matrix):
         raise ValueError(
             f"transform's last row must be (0, 0, 0, 1), not {matrix[3]}: is it transposed?"
         )
-    return matrix[:3, :3], matrix[:3, 3]
+    return _core.Transform(matrix)

@@ -28,18 +28,13 @@ class Geometry:
 
     @cached_property
     def bounds(self) -> Floats:
-        corners = []
-        for mesh in self.meshes:
-            used = np.zeros(len(mesh.vertices), dtype=bool)
-            used[mesh.faces] = True
-            columns = np.ascontiguousarray(mesh.vertices[used].T)
-            corners += [columns.min(axis=1), columns.max(axis=1)]
-        return _checks.read_only(np.array([np.min(corners, axis=0), np.max(corners, axis=0)]))
+        boxes = np.array([mesh._bounds for mesh in self.meshes])
+        return _checks.read_only(np.array([boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)]))
 
     @cached_property
     def native(self) -> _core.Geometry:
         """The core's copy. What devices have cached for these meshes lasts as long as it does."""
-        return _core.Geometry(self.meshes)
+        return _core.Geometry(self.meshes, self.bounds)
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[Mesh, ...]]]:
         return type(self), (self.meshes,)

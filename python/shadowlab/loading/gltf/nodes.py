@@ -4,6 +4,7 @@ import numpy as np
 
 from ... import _checks
 from ..._checks import Floats
+from ...mesh import is_affine
 from .document import Document, Json, extension
 
 
@@ -77,7 +78,7 @@ def _parent_from_node(nodes: list[Json]) -> Floats:
         if "matrix" in node:
             name = f"node {index}'s matrix"
             matrices[index] = _checks.floats(name, node["matrix"], (16,)).reshape(4, 4).T
-            if np.abs(matrices[index, 3] - (0, 0, 0, 1)).max() > 1e-6:
+            if not is_affine(matrices[index]):
                 raise ValueError(f"{name} is not affine: glTF lists it column by column")
             matrices[index, 3] = (0, 0, 0, 1)
     return matrices

@@ -1,0 +1,71 @@
+// The loops behind the Python Mesh, which checks shapes first and words the errors.
+#include "bindings/bindings.hpp"
+#include "scene/placement.hpp"
+
+namespace shadowlab {
+namespace {
+
+template <class T>
+using Rows = py::array_t<T, py::array::c_style>;
+
+template <class T>
+std::span<const T> items(const Rows<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class T>
+std::span<T> writable_items(Rows<T>& array) {
+  return {array.mutable_data(), static_cast<std::size_t>(array.size())};
+}
+
+Transform read_transform(const Rows<double>& matrix) {
+  dmat4 result;
+  for (int i = 0; i < 4; ++i) {
+    for (int j = 0; j < 4; ++j) result[j][i] = matrix.at(i, j);
+  }
+  return Transform(result);
+}
+
+template <class Index>
+py::tuple placed_faces(const Rows<Index>& given, py::ssize_t vertex_count,
+                       const std::optional<Transform>& transform) {
+  Rows<std::uint32_t> faces({given.shape(0), given.shape(1)});
+  Rows<bool> used(vertex_count);
+  std::fill_n(used.mutable_data(), vertex_count, false);
+  const Fault fault = copy_faces(items(given), transform && transform->mirrors(),
+                                 writable_items(faces), writable_items(used));
+  return py::make_tuple(faces, used, fault);
+}
+
+template <class Real>
+py::tuple placed_vertices(const Rows<Real>& given, const Rows<bool>& used,
+                          const std::optional<Transform>& transform) {
+  Rows<double> vertices({given.shape(0), given.shape(1)});
+  Box bounds;
+  const Fault fault =
+      place_vertices(items(given), items(used), transform, writable_items(vertices), bounds);
+  const auto& [low, high] = bounds;
+  return py::make_tuple(vertices, py::make_tuple(low.x, low.y, low.z, high.x, high.y, high.z),
+                        fault);
+}
+
+void place_normals(Rows<double> normals, const std::optional<Transform>& transform) {
+  if (transform) transform->turn_normals(writable_items(normals));
+  normalize(writable_items(normals));
+}
+
+}  // namespace
+
+void bind_mesh(py::module_& module) {
+  module.attr("MAX_COORDINATE") = kMaxCoordinate;
+  py::class_<Transform>(module, "Transform").def(py::init(&read_transform));
+  module.def("find_unbounded",
+             [](const Rows<double>& values) { return find_unbounded(items(values)); });
+  module.def("placed_faces", &placed_faces<std::uint32_t>);
+  module.def("placed_faces", &placed_faces<std::int64_t>);
+  module.def("placed_vertices", &placed_vertices<float>);
+  module.def("placed_vertices", &placed_vertices<double>);
+  module.def("place_normals", &place_normals, py::arg().noconvert(), py::arg());
+}
+
+}  // namespace shadowlab

@@ -1,0 +1,79 @@
+// Checks a mesh's arrays and moves them into the world, in one trip through memory for each.
+// Stored sweeps know a scene by the bits of the results, so the order of every sum is fixed.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "common/math.hpp"
+
+namespace shadowlab {
+
+// Squared lengths must stay finite in the float32 of the device and the ray tracer.
+constexpr double kMaxCoordinate = 1e15;
+
+// Where the first bad number lies in a flat array, if any does.
+using Fault = std::optional<std::size_t>;
+
+// Finds a value that is NaN or beyond `kMaxCoordinate`.
+Fault find_unbounded(std::span<const double> values);
+
+// An affine map from a mesh's own space to the world.
+class Transform {
+ public:
+  explicit Transform(const dmat4& world_from_mesh);
+
+  [[nodiscard]] bool mirrors() const { return mirrors_; }
+  void move_points(std::span<double> coordinates) const;
+  // Does not keep their lengths.
+  void turn_normals(std::span<double> coordinates) const;
+
+ private:
+  dmat4 for_points_;
+  dmat4 for_normals_;
+  bool mirrors_;
+};
+
+// Zero vectors stay zero.
+void normalize(std::span<double> coordinates);
+
+// Copies triangles and marks their vertices in `used`, up to an index that lies outside it.
+template <class Index>
+Fault copy_faces(std::span<const Index> given, bool reverse, std::span<std::uint32_t> faces,
+                 std::span<bool> used) {
+  for (std::size_t first = 0; first < given.size(); first += 3) {
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+      const auto index = static_cast<std::size_t>(given[first + corner]);
+      if (index >= used.size()) return first + corner;
+      faces[first + (reverse ? 2 - corner : corner)] = index;
+      used[index] = true;
+    }
+  }
+  return {};
+}
+
+Box bounds_of_used(std::span<const double> coordinates, std::span<const bool> used);
+
+// Widens and moves vertices, and adds those in use to `bounds`. It stops at a coordinate that is
+// unbounded before or after the move, and leaves that in `placed`.
+template <class Real>
+Fault place_vertices(std::span<const Real> given, std::span<const bool> used,
+                     const std::optional<Transform>& transform, std::span<double> placed,
+                     Box& bounds) {
+  constexpr std::size_t kBlock = 512;  // Vertices that stay in the first cache between the steps.
+  for (std::size_t first = 0; first < used.size(); first += kBlock) {
+    const std::size_t count = std::min(kBlock, used.size() - first);
+    const std::span<double> block = placed.subspan(3 * first, 3 * count);
+    std::copy_n(&given[3 * first], block.size(), block.begin());
+    Fault fault = find_unbounded(block);
+    if (!fault && transform) {
+      transform->move_points(block);
+      fault = find_unbounded(block);
+    }
+    if (fault) return 3 * first + *fault;
+    bounds.add(bounds_of_used(block, used.subspan(first, count)));
+  }
+  return {};
+}
+
+}  // namespace shadowlab
