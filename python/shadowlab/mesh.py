@@ -1,6 +1,8 @@
 """Triangle meshes."""
 
-from typing import Any, Literal, get_args
+from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +13,7 @@ from ._frozen import Frozen
 
 MAX_TRIANGLES = 20_000_000
 MAX_ALPHA_SIDE = 16384
+DEFAULT_CUTOFF = 0.5
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 
@@ -57,6 +60,17 @@ class Cutout(Frozen):
         self._set(image=alpha, wrap=modes)
 
 
+class LateCutout(NamedTuple):
+    """A file's cut-out, whose image is decoded on first use.
+
+    `read` gives None if it removes nothing, and the mesh then has no `uv` or cutoff of its own
+    either. Meshes with the same `image` share the decoding.
+    """
+
+    image: Hashable
+    read: Callable[[], Cutout | None]
+
+
 class Mesh(Frozen):
     """Triangles in world space. Every array is copied, and the copies are read-only.
 
@@ -78,14 +92,14 @@ class Mesh(Frozen):
     vertices: Floats
     faces: NDArray[np.uint32]
     normals: Floats | None
-    uv: Floats | None
-    alpha: Cutout | None
-    alpha_cutoff: float
     color: Vector
     casts: bool
     receives: bool
     double_sided: bool
     name: str
+    _uv: Floats | None
+    _alpha: Cutout | LateCutout | None
+    _alpha_cutoff: float
     _bounds: tuple[float, ...]  # The lowest corner of the triangles, then the highest.
 
     def __init__(
@@ -94,8 +108,8 @@ class Mesh(Frozen):
         faces: ArrayLike,
         normals: ArrayLike | None = None,
         uv: ArrayLike | None = None,
-        alpha: ArrayLike | Cutout | None = None,
-        alpha_cutoff: float = 0.5,
+        alpha: ArrayLike | Cutout | LateCutout | None = None,
+        alpha_cutoff: float = DEFAULT_CUTOFF,
         transform: ArrayLike | None = None,
         color: ArrayLike = (0.8, 0.8, 0.8),
         casts: bool = True,
@@ -103,13 +117,11 @@ class Mesh(Frozen):
         double_sided: bool = False,
         name: str = "",
     ) -> None:
-        given = _checks.numeric("vertices", vertices, (None, 3))
+        given = _packed(_checks.numeric("vertices", vertices, (None, 3)), np.float32, np.float64)
         count = len(given)
         placement = None if transform is None else _checked_transform(transform)
         indices, used = _placed_faces(faces, count, placement)
-        positions, bounds, fault = _core.placed_vertices(
-            _packed(given, np.float32, np.float64), used, placement
-        )
+        positions, bounds, fault = _core.placed_vertices(given, used, placement)
         _checks.refuse_unbounded("vertices", positions, fault)
         shading = None if normals is None else _checks.floats("normals", normals, (count, 3))
         if shading is not None:
@@ -120,9 +132,9 @@ class Mesh(Frozen):
             vertices=positions,
             faces=indices,
             normals=shading,
-            uv=None if uv is None else _checks.floats("uv", uv, (count, 2)),
-            alpha=alpha if alpha is None or isinstance(alpha, Cutout) else Cutout(alpha),
-            alpha_cutoff=_checks.number("alpha_cutoff", alpha_cutoff, 0),
+            _uv=None if uv is None else _checks.floats("uv", uv, (count, 2)),
+            _alpha=alpha if isinstance(alpha, Cutout | LateCutout | None) else Cutout(alpha),
+            _alpha_cutoff=_checks.number("alpha_cutoff", alpha_cutoff, 0),
             color=_checks.color(color),
             casts=_checks.flag("casts", casts),
             receives=_checks.flag("receives", receives),
@@ -131,13 +143,53 @@ class Mesh(Frozen):
             _bounds=bounds,
         )
 
+    @property
+    def alpha(self) -> Cutout | None:
+        """The cut-out, if the mesh has one."""
+        return self._alpha.read() if isinstance(self._alpha, LateCutout) else self._alpha
+
+    @property
+    def uv(self) -> Floats | None:
+        """(n, 2): where each vertex lies in `alpha`."""
+        return None if self._cutout_was_dropped() else self._uv
+
+    @property
+    def alpha_cutoff(self) -> float:
+        """The least alpha at which the surface exists."""
+        return DEFAULT_CUTOFF if self._cutout_was_dropped() else self._alpha_cutoff
+
+    def _cutout_was_dropped(self) -> bool:
+        return self._alpha is not None and self.alpha is None
+
+    def _cutout_arguments(self) -> dict[str, Any]:
+        return {"uv": self.uv, "alpha": self.alpha, "alpha_cutoff": self.alpha_cutoff}
+
+    def _arguments(self) -> dict[str, Any]:
+        return super()._arguments() | self._cutout_arguments()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {f"_{name}": value for name, value in self._cutout_arguments().items()}
+
     def __repr__(self) -> str:
         return f"<Mesh {self.name!r}: {len(self.faces):,} triangles>"
 
 
+def decode_cutouts(meshes: Iterable[Mesh]) -> None:
+    """Decode side by side the images that would otherwise be decoded one by one."""
+    late = [mesh._alpha for mesh in meshes if isinstance(mesh._alpha, LateCutout)]
+    reads = list(dict(late).values())
+    with ThreadPoolExecutor() as pool:
+        for read in reads[1:]:
+            pool.submit(read)
+        # This thread does its share, and meets any error itself.
+        for read in reads:
+            read()
+
+
 def _packed(array: NDArray[Any], narrow: type, wide: type) -> NDArray[Any]:
     """Return the array as one of the two types that the core reads, uncopied if it already is."""
-    return np.require(array, narrow if np.can_cast(array.dtype, narrow) else wide, "CA")
+    dtype = narrow if np.can_cast(array.dtype, narrow) else wide
+    return np.ascontiguousarray(array, dtype) if array.flags.aligned else array.astype(dtype, "C")
 
 
 def _placed_faces(

@@ -11,7 +11,7 @@ from ._checks import Floats
 from ._frozen import Frozen
 from .camera import BaseCamera, framing
 from .lights import DirectionalLight, Light
-from .mesh import Mesh, check_triangle_count
+from .mesh import Mesh, check_triangle_count, decode_cutouts
 
 DEFAULT_SUN_DIRECTION = (0.5, -0.8, -0.2)
 
@@ -34,6 +34,7 @@ class Geometry:
     @cached_property
     def native(self) -> _core.Geometry:
         """The core's copy. What devices have cached for these meshes lasts as long as it does."""
+        decode_cutouts(self.meshes)
         return _core.Geometry(self.meshes, self.bounds)
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[Mesh, ...]]]:

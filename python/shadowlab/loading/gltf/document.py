@@ -65,6 +65,7 @@ class Document:
         for name in self.json.get("extensionsRequired", []):
             if name not in SUPPORTED and not name.startswith(HARMLESS_PREFIXES):
                 raise ValueError(f"the required extension {name} is not supported")
+        self.path = path
         self._folder = folder
         self._resources: dict[Path | str, memoryview] = {}
         self._buffers: dict[int, memoryview] = {}
