@@ -61,10 +61,11 @@ void normalize(std::span<double> coordinates) {
 Box bounds_of_used(std::span<const double> coordinates, std::span<const bool> used) {
   Box bounds;
   for (std::size_t vertex = 0; vertex < used.size(); ++vertex) {
-    if (used[vertex]) bounds.add(vector_at(coordinates, 3 * vertex));
+    if (!used[vertex]) continue;
+    const dvec3 point = vector_at(coordinates, 3 * vertex);
+    bounds = {glm::min(point, bounds.low), glm::max(point, bounds.high)};
   }
-  // A copy, so that the loop works in registers and not in the caller's memory.
-  return {bounds.low, bounds.high};
+  return bounds;
 }
 
 }  // namespace shadowlab

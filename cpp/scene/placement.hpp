@@ -42,12 +42,14 @@ template <class Index>
 Fault copy_faces(std::span<const Index> given, bool reverse, std::span<std::uint32_t> faces,
                  std::span<bool> used) {
   for (std::size_t first = 0; first < given.size(); first += 3) {
-    for (std::size_t corner = 0; corner < 3; ++corner) {
-      const auto index = static_cast<std::size_t>(given[first + corner]);
-      if (index >= used.size()) return first + corner;
-      faces[first + (reverse ? 2 - corner : corner)] = index;
-      used[index] = true;
-    }
+    // A negative index becomes a huge one. One test for all three is much faster than one each.
+    const std::size_t a = given[first], b = given[first + 1], c = given[first + 2];
+    const std::size_t highest = std::max({a, b, c});
+    if (highest >= used.size()) return first + (a == highest ? 0 : b == highest ? 1 : 2);
+    used[a] = used[b] = used[c] = true;
+    faces[first] = reverse ? c : a;
+    faces[first + 1] = b;
+    faces[first + 2] = reverse ? a : c;
   }
   return {};
 }
