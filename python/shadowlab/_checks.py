@@ -106,7 +106,8 @@ def flag(name: str, value: object) -> bool:
 def up_vector(up: ArrayLike | None, forward: Vector) -> Vector:
     """Return the given up vector, or y, or -z for something that looks along y."""
     chosen = (0.0, 1.0, 0.0) if up is None else direction("up", up)
-    if np.linalg.norm(np.cross(chosen, forward)) > 1e-6:
+    (a, b, c), (x, y, z) = chosen, forward
+    if math.hypot(b * z - c * y, c * x - a * z, a * y - b * x) > 1e-6:
         return chosen
     if up is None:
         return (0.0, 0.0, -1.0)

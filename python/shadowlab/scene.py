@@ -1,7 +1,7 @@
 """A scene: meshes, one camera and lights."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -66,7 +66,7 @@ class Scene(Frozen):
         if not isinstance(camera, BaseCamera):
             raise TypeError(f"camera must be a Camera or an OrthographicCamera, not {camera!r}")
         if lights is None:
-            lights = DirectionalLight(DEFAULT_SUN_DIRECTION)
+            lights = _default_sun()
         lights = tuple(lights) if isinstance(lights, Iterable) else (lights,)
         if not lights:
             raise ValueError("lights is empty: give at least one, or leave it out for a sun")
@@ -104,6 +104,11 @@ class Scene(Frozen):
     def __repr__(self) -> str:
         lights = ", ".join(type(light).__name__ for light in self.lights)
         return f"<Scene: {self.triangle_count:,} triangles in {len(self.meshes)} meshes; {lights}>"
+
+
+@cache
+def _default_sun() -> DirectionalLight:
+    return DirectionalLight(DEFAULT_SUN_DIRECTION)
 
 
 def _as_meshes(meshes: Any) -> tuple[Mesh, ...]:

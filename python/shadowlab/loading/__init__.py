@@ -10,7 +10,7 @@ import numpy as np
 
 from .._checks import Floats
 from ..camera import BaseCamera
-from ..scene import Scene
+from ..scene import Geometry, Scene
 from . import gltf, obj, ply, stl
 from .contents import Contents, choose_camera
 from .folder import Folder
@@ -63,7 +63,8 @@ def load(
             )
         if not contents.meshes:
             raise ValueError("the scene is empty: the file has no triangles")
-        scene = Scene(contents.meshes, lights=contents.lights or None)
-        return scene.replace(camera=choose_camera(camera, contents.cameras, scene))
+        geometry = Geometry(tuple(contents.meshes))
+        chosen = choose_camera(camera, contents.cameras, geometry.bounds)
+        return Scene(geometry, chosen, contents.lights or None)
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from error

@@ -8,7 +8,6 @@ from .._checks import Floats
 from ..camera import BaseCamera
 from ..lights import Light
 from ..mesh import Mesh
-from ..scene import Scene
 
 # Each mesh costs time however small it is, and a short file can place millions.
 MAX_MESHES = 100_000
@@ -37,13 +36,13 @@ def check_mesh_count(count: int) -> None:
 
 
 def choose_camera(
-    wanted: int | str | BaseCamera | None, cameras: Sequence[FileCamera], scene: Scene
-) -> BaseCamera:
-    """Return the camera that `load` was asked for."""
+    wanted: int | str | BaseCamera | None, cameras: Sequence[FileCamera], bounds: Floats
+) -> BaseCamera | None:
+    """Return the camera that `load` was asked for, or None for one that frames the meshes."""
     if isinstance(wanted, BaseCamera):
         return wanted
     if wanted is None:
-        return cameras[0].build(scene.bounds) if cameras else scene.camera
+        return cameras[0].build(bounds) if cameras else None
     if isinstance(wanted, bool) or not isinstance(wanted, str | numbers.Integral):
         raise TypeError(f"camera must be an index, a name or a Camera, not {wanted!r}")
     matches = [camera for camera in cameras if wanted in (camera.number, *camera.names)]
@@ -55,4 +54,4 @@ def choose_camera(
             f"camera={wanted!r} matches {len(matches)} of the file's cameras: "
             f"it has {listed or 'none'}"
         )
-    return matches[0].build(scene.bounds)
+    return matches[0].build(bounds)

@@ -2,22 +2,20 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from ..._checks import Floats
 from ..contents import Contents
 from ..folder import Folder
 from .cameras_and_lights import read_cameras, read_lights
 from .document import Document
 from .meshes import read_meshes
-from .nodes import Nodes
+from .nodes import IDENTITY, Nodes
 
 
 def read(path: Path, folder: Folder, world_from_file: Floats | None) -> Contents:
     """Return the default scene, at rest."""
     try:
         document = Document(path, folder)
-        nodes = Nodes(document, np.eye(4) if world_from_file is None else world_from_file)
+        nodes = Nodes(document, IDENTITY if world_from_file is None else world_from_file)
         return Contents(
             read_meshes(document, nodes),
             read_cameras(document, nodes),

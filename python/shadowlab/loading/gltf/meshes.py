@@ -12,10 +12,9 @@ from ..topology import Indices
 from .accessors import Accessors
 from .document import Document, Json, extension, pick
 from .materials import Materials
-from .nodes import Nodes, compose
+from .nodes import IDENTITY, Nodes, compose
 from .primitives import Primitive, announced_triangles
 
-IDENTITY = np.eye(4)
 # What a morph target counts against the file's budget at least, since even a tiny one takes time.
 TARGET_BYTES = 4096
 INSTANCE_DEFAULTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}

@@ -7,6 +7,8 @@ from ..._checks import Floats
 from ...mesh import is_affine
 from .document import Document, Json, extension
 
+IDENTITY = _checks.read_only(np.eye(4))
+
 
 class Nodes:
     """Where every node is, and which of them the default scene holds.
@@ -64,16 +66,17 @@ def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
 
 
 def _parent_from_node(nodes: list[Json]) -> Floats:
-    if not nodes:
-        return np.empty((0, 4, 4))
-
     def column(name: str, *default: float) -> Floats:
         values = [node.get(name, default) for node in nodes]
         return _checks.floats(f"the nodes' {name}", values, (None, len(default)))
 
-    matrices = compose(
-        column("translation", 0, 0, 0), column("rotation", 0, 0, 0, 1), column("scale", 1, 1, 1)
-    )
+    if any("translation" in node or "rotation" in node or "scale" in node for node in nodes):
+        matrices = compose(
+            column("translation", 0, 0, 0), column("rotation", 0, 0, 0, 1), column("scale", 1, 1, 1)
+        )
+    else:
+        matrices = np.empty((len(nodes), 4, 4))
+        matrices[:] = IDENTITY
     for index, node in enumerate(nodes):
         if "matrix" in node:
             name = f"node {index}'s matrix"
