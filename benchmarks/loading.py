@@ -2,16 +2,18 @@
 
     python benchmarks/loading.py [--triangles 2500000] [FILE ...]
 
-Without files it writes a terrain in each format, at full size and at a tenth of it.
+Without files it reads the scenes in SHADOWLAB_TEST_DATA, if that is set, and writes a terrain in
+each format, at full size and at a tenth of it.
 
-`trimesh.load_scene` leaves images encoded and meshes in their own spaces. "ready" adds the work
-that `shadowlab.load` always does: world-space vertices, bounds and decoded cut-out images.
+Both loaders leave work for later, so each is also timed until it is done. "to core" adds what comes
+before shadowlab's first render: decoding PNG cut-outs and copying the scene into the core. "ready"
+adds to trimesh world-space vertices, bounds and decoded cut-out images.
 """
 
 import argparse
 import math
+import os
 import tempfile
-import time
 import tracemalloc
 from pathlib import Path
 
@@ -19,7 +21,9 @@ import numpy as np
 import trimesh
 
 import shadowlab as sl
+from common import data_folder, race, seconds, view_names
 
+TARGET_RATIO = 1.5
 FORMATS = {
     "terrain.glb": {},
     "terrain.gltf": {},
@@ -56,30 +60,43 @@ def trimesh_ready(path):
     return bounds
 
 
-def best_seconds(function, path):
-    """The best of as many runs as fit into a second."""
-    times = []
-    while sum(times) < 1:
-        start = time.perf_counter()
-        function(path)
-        times.append(time.perf_counter() - start)
-    return min(times)
+def load_into_core(path):
+    return sl.load(path)._native
+
+
+def median_milliseconds(path, *loaders):
+    """The loaders take turns for about a second, and at least three times."""
+    runners = {loader: lambda _, loader=loader: loader(path) for loader in loaders}
+    turn = seconds(lambda: [loader(path) for loader in loaders])
+    return [1e3 * median for median in race(runners, max(3, round(1 / turn))).values()]
 
 
 def report(path):
+    """Print one row, and return the ratio that the target is about."""
     tracemalloc.start()
     triangles = sl.load(path).triangle_count
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    ours, plain, ready = (
-        best_seconds(function, path) for function in (sl.load, trimesh.load_scene, trimesh_ready)
-    )
+    ours, plain = median_milliseconds(path, sl.load, trimesh.load_scene)
+    core, ready = median_milliseconds(path, load_into_core, trimesh_ready)
     print(
-        f"{path.name:26}{triangles:10,}{ours * 1e3:9.1f}{plain * 1e3:11.1f}{ours / plain:7.2f}"
-        f"{ready * 1e3:10.1f}{ours / ready:7.2f}{ours / triangles * 1e9:9.0f}"
+        f"{path.name:26}{triangles:10,}{ours:9.1f}{plain:11.1f}{ours / plain:7.2f}"
+        f"{core:11.1f}{ready:10.1f}{core / ready:7.2f}{ours / triangles * 1e6:9.0f}"
         f"{peak / triangles:11.0f}",
         flush=True,
     )
+    return ours / plain
+
+
+def default_files(formats, most_triangles):
+    if os.environ.get("SHADOWLAB_TEST_DATA"):
+        yield from (data_folder() / file for file in view_names().values())
+    for name in formats:
+        for triangles in (most_triangles // 10, most_triangles):
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, name)
+                terrain(triangles).export(path, **FORMATS[name])
+                yield path
 
 
 def main(arguments=None):
@@ -90,16 +107,11 @@ def main(arguments=None):
     options = parser.parse_args(arguments)
     print(
         f"{'file':26}{'triangles':>10}{'load ms':>9}{'trimesh ms':>11}{'ratio':>7}"
-        f"{'ready ms':>10}{'ratio':>7}{'ns/tri':>9}{'bytes/tri':>11}"
+        f"{'to core ms':>11}{'ready ms':>10}{'ratio':>7}{'ns/tri':>9}{'bytes/tri':>11}"
     )
-    for path in options.files:
-        report(path)
-    for name in () if options.files else options.formats:
-        for triangles in (options.triangles // 10, options.triangles):
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, name)
-                terrain(triangles).export(path, **FORMATS[name])
-                report(path)
+    files = options.files or default_files(options.formats, options.triangles)
+    worst, name = max((report(path), path.name) for path in files)
+    print(f"Worst load / trimesh: {worst:.2f}, for {name}. Target: at most {TARGET_RATIO}")
 
 
 if __name__ == "__main__":
