@@ -100,6 +100,9 @@ void Program::set(std::string_view uniform, const dmat4& value) const {
   const glm::mat4 single(value);
   set(uniform, std::span(&single, 1));
 }
+void Program::set(std::string_view uniform, std::span<const float> values) const {
+  glProgramUniform1fv(name_, location(uniform), static_cast<GLsizei>(values.size()), values.data());
+}
 void Program::set(std::string_view uniform, std::span<const vec2> values) const {
   glProgramUniform2fv(name_, location(uniform), static_cast<GLsizei>(values.size()), &values[0].x);
 }

@@ -36,6 +36,7 @@ class Program {
   void set(std::string_view uniform, const dvec3& value) const;
   void set(std::string_view uniform, const dvec4& value) const;
   void set(std::string_view uniform, const dmat4& value) const;
+  void set(std::string_view uniform, std::span<const float> values) const;
   void set(std::string_view uniform, std::span<const vec2> values) const;
   void set(std::string_view uniform, std::span<const vec4> values) const;
   void set(std::string_view uniform, std::span<const ivec4> values) const;

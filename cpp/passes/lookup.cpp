@@ -26,6 +26,7 @@ gl::Defines defines_for(const Device& device, const Lookup& lookup) {
   return {{"GROUP_SIZE", group_size(device)},
           {"POINTS_PER_ROW", kPointsPerRow},
           {"VISIBILITY_BITS", kVisibilityBits},
+          {"MAX_OFFSETS", lookup.offsets.size() == 1 ? 1 : kMaxOffsets},
           {"SUN", lookup.light.is_sun()},
           {"MAP_COUNT", static_cast<int>(layout.maps.size())},
           {"PROJECTIVE", layout.projective},
@@ -122,7 +123,9 @@ void set_tests(const gl::Program& program, const Lookup& lookup) {
   program.set("u_depth_step", dvec2(kSteps[static_cast<int>(settings.depth.format)], 0x1p-21));
 
   const NormalBias& normal = settings.place.normal_bias;
-  program.set("u_normal_bias", dvec2(one_hot(normal.unit)) * normal.amount);
+  program.set("u_normal_amounts", lookup.offsets);
+  program.set("u_offset_count", static_cast<int>(lookup.offsets.size()));
+  program.set("u_normal_bias_unit", dvec2(one_hot(normal.unit)));
   program.set("u_normal_bias_angle", one_hot(normal.angle));
   program.set("u_normal_bias_along_light", normal.sideways ? 0.0 : 1.0);
   program.set("u_depth_bias_unit", one_hot(settings.test.depth_unit));

@@ -7,6 +7,8 @@
 
 namespace shadowlab {
 
+constexpr std::size_t kMaxOffsets = 16;
+
 struct Moments : Identified {
   gl::SharedTexture texture;
 
@@ -28,6 +30,8 @@ struct Lookup {
   // Swaps in the ideal filter and test.
   bool ideal = false;
   dvec2 shift{0};
+  // Amounts of normal bias that share the dispatch, in place of the settings' own.
+  std::vector<float> offsets{static_cast<float>(settings.place.normal_bias.amount)};
 
   // Those that a pass does not read may be missing.
   std::shared_ptr<const PointData> points = nullptr, can_receive = nullptr;

@@ -45,7 +45,8 @@ class Scorer {
   // `gently` gives each invocation the least work, for drivers that limit it.
   Scorer(Device& device, std::size_t capacity, bool gently);
 
-  // Adds one result for each bias. They must rise in both terms.
+  // Adds one result for each bias. They must rise in both terms. If the lookup has several normal
+  // offsets, each goes with one bias.
   void add(const Lookup& lookup, const Reference& reference, std::span<const DepthBias> biases,
            int only_map);
   [[nodiscard]] std::vector<Sums> collect();

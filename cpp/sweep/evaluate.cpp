@@ -12,6 +12,7 @@ static_assert(kMostPointsPerWait * kMaxMapsPerLight * kSumCount * sizeof(ivec2) 
               Device::kMaxSumBytes);
 // Often enough for a progress bar, and seldom enough that the device never idles for long.
 constexpr std::chrono::milliseconds kTimePerWait{250};
+constexpr std::size_t kMostIdealCells = 1 << 24;
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 Needs needs_of(const std::vector<std::size_t>& metrics) {
@@ -104,18 +105,46 @@ class Evaluator {
     }
   }
 
+  // The points that share a dispatch: one depth bias each, and one normal offset each or none.
+  struct Batched {
+    std::vector<DepthBias> biases;
+    std::vector<float> offsets;
+  };
+
+  Batched batch_from(std::size_t first, std::size_t limit) {
+    const auto end_of_run = [&](std::size_t most, const auto& continues) {
+      std::size_t end = first + 1;
+      while (end < std::min(limit, first + most) && continues(settings(end - 1), settings(end))) ++end;
+      return end;
+    };
+    std::size_t end = end_of_run(kMaxBatch, continues_biases);
+    const bool by_offset = end == first + 1 && !gently_ && !needs_.texels && !needs_.timing;
+    if (by_offset) {
+      // Each has its own layer of the ideal images.
+      const std::size_t layers = kMostIdealCells / (pipeline_.points().list.size() + 1);
+      end = end_of_run(std::min(kMaxOffsets, layers), continues_offsets);
+    }
+    Batched batch;
+    for (std::size_t position = first; position < end; ++position) {
+      batch.biases.push_back(settings(position).bias);
+      if (by_offset) batch.offsets.push_back(settings(position).place.normal_bias.amount);
+    }
+    return batch;
+  }
+
   // Queues one batch, and notes for each of its results where it belongs in `measured`.
-  void measure_batch(std::size_t first, std::span<const DepthBias> biases, Scorer& scorer,
+  void measure_batch(std::size_t first, const Batched& batch, Scorer& scorer,
                      std::vector<Measurements>& measured, std::vector<std::size_t>& destinations) {
     const Settings& point = settings(first);
+    const auto& [biases, offsets] = batch;
     pipeline_.cache().next_step();
     std::vector<Measurements> parts(parts_, common_);
     if (needs_.texels) measure_texels(point, parts);
     if (needs_.timing) time_passes(pipeline_, point, parts[0]);
     if (needs_.sums()) {
-      Reference reference = pipeline_.reference(point, needs_, evaluation_.mask.get());
+      Reference reference = pipeline_.reference(point, needs_, evaluation_.mask.get(), offsets);
       reference.given = given_;
-      const Lookup lookup = pipeline_.lookup(point);
+      const Lookup lookup = pipeline_.lookup(point, false, offsets);
       for (std::size_t part = 0; part < parts_; ++part) {
         scorer.add(lookup, reference, biases, only_map(part));
         for (std::size_t i = 0; i < biases.size(); ++i)
@@ -135,14 +164,9 @@ class Evaluator {
     std::size_t end = first;
     do {
       stop_if_cancelled();
-      std::vector<DepthBias> biases{settings(end).bias};
-      for (std::size_t next = end + 1; next < limit && biases.size() < kMaxBatch &&
-                                       continues_batch(settings(next - 1), settings(next));
-           ++next) {
-        biases.push_back(settings(next).bias);
-      }
-      measure_batch(end, biases, scorer, measured, destinations);
-      end += biases.size();
+      const Batched batch = batch_from(end, limit);
+      measure_batch(end, batch, scorer, measured, destinations);
+      end += batch.biases.size();
     } while (end < limit && std::chrono::steady_clock::now() < deadline);
 
     const std::vector<Sums> sums = scorer.collect();

@@ -109,14 +109,16 @@ std::optional<int> Pipeline::margin(const Lookup& lookup, bool whole) {
       settings.test.position_source != PositionSource::exact) {
     return std::nullopt;
   }
-  if (normal.amount != 0 && layout.projective) return layout.size.x;
+  double amount = 0;
+  for (const double each : lookup.offsets) amount = std::max(amount, std::abs(each));
+  if (amount != 0 && layout.projective) return layout.size.x;
   double offset = 0;
   for (const Map& map : layout.maps) {
     const Window window = Window::of(map.texture_from_world);
     const dvec2 per_unit =
         dvec2(glm::length(dvec3(window.u)), glm::length(dvec3(window.v))) * dvec2(layout.size);
     const double unit = normal.unit == BiasUnit::world ? 1 : largest(1.0 / per_unit);
-    offset = std::max(offset, std::abs(normal.amount) * unit * largest(per_unit));
+    offset = std::max(offset, amount * unit * largest(per_unit));
   }
   return kStep *
          static_cast<int>(std::ceil(
@@ -148,8 +150,9 @@ Held<ViewDepth> Pipeline::view_depth() {
   });
 }
 
-Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& layout_settings) {
+Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& layout_settings, Offsets offsets) {
   Lookup lookup{scene, light, settings, layout(layout_settings)};
+  if (!offsets.empty()) lookup.offsets.assign(offsets.begin(), offsets.end());
   lookup.points =
       cached(kDevicePoints, points().id, [&] { return upload_points(device(), scene, points()); });
   if (settings.layout.technique != Technique::map) {
@@ -163,8 +166,8 @@ Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& lay
   return lookup;
 }
 
-Lookup Pipeline::lookup(const Settings& settings, bool whole) {
-  Lookup lookup = bare_lookup(settings, settings.layout);
+Lookup Pipeline::lookup(const Settings& settings, bool whole, Offsets offsets) {
+  Lookup lookup = bare_lookup(settings, settings.layout, offsets);
   const std::optional<int> reach = margin(lookup, whole);
   lookup.depth = depth(lookup, settings.depth, dvec2(0), reach);
   if (!settings.filter->compares()) {
@@ -200,14 +203,14 @@ Held<PointData> Pipeline::device_truth(bool contacts, const Mask* mask) {
       });
 }
 
-Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift) {
-  Lookup lookup = bare_lookup(settings, with_full_depth_range(settings.layout));
+Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift, Offsets offsets) {
+  Lookup lookup = bare_lookup(settings, with_full_depth_range(settings.layout), offsets);
   lookup.ideal = true;
   // A planar shadow has no texel grid to move.
   lookup.shift = settings.layout.technique == Technique::planar ? dvec2(0) : shift;
   const Filter& filter = *settings.filter;
   const std::tuple key{lookup.layout->id, points().id,    lookup.filter().id, filter.mipmaps,
-                       filter.footprint,  settings.place, lookup.shift};
+                       filter.footprint,  settings.place, lookup.shift, lookup.offsets};
   return cached(kIdeal, key, [&] {
     DepthSettings plain;
     plain.rasteriser = settings.depth.rasteriser;
@@ -216,17 +219,17 @@ Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift) {
     const Held<PointData> truth_data = device_truth(false, nullptr);
     const auto program = prepare(device(), "ideal", lookup);
     program->bind("u_truth", *truth_data->texture);
-    return run_for_each_point(device(), *program, lookup, GL_R32F);
+    return run_for_each_point(device(), *program, lookup, GL_R32F, static_cast<int>(lookup.offsets.size()));
   });
 }
 
-Reference Pipeline::reference(const Settings& settings, const Needs& needs, const Mask* mask) {
+Reference Pipeline::reference(const Settings& settings, const Needs& needs, const Mask* mask, Offsets offsets) {
   Reference reference{device_truth(needs.contacts, mask)};
   reference.errors = needs.errors;
   reference.contacts = needs.contacts;
   reference.squares = needs.squares;
-  if (needs.aliasing) reference.shifted_ideal = ideal(settings, kAliasingShift);
-  if (needs.ideal || needs.aliasing) reference.ideal = ideal(settings, dvec2(0));
+  if (needs.aliasing) reference.shifted_ideal = ideal(settings, kAliasingShift, offsets);
+  if (needs.ideal || needs.aliasing) reference.ideal = ideal(settings, dvec2(0), offsets);
   return reference;
 }
 

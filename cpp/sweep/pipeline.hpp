@@ -62,6 +62,9 @@ struct Needs {
   [[nodiscard]] bool sums() const { return errors || aliasing; }
 };
 
+// Amounts of normal bias, to use together in place of the settings' own.
+using Offsets = std::span<const float>;
+
 class Pipeline : public HostStages {
  public:
   using HostStages::HostStages;
@@ -71,9 +74,9 @@ class Pipeline : public HostStages {
 
   Held<Layout> layout(const LayoutSettings& settings);
   // Without `whole`, only the texels that the camera's points can read are drawn.
-  Lookup lookup(const Settings& settings, bool whole = false);
-  Held<PointData> ideal(const Settings& settings, const dvec2& shift);
-  Reference reference(const Settings& settings, const Needs& needs, const Mask* mask);
+  Lookup lookup(const Settings& settings, bool whole = false, Offsets offsets = {});
+  Held<PointData> ideal(const Settings& settings, const dvec2& shift, Offsets offsets = {});
+  Reference reference(const Settings& settings, const Needs& needs, const Mask* mask, Offsets offsets = {});
 
   // The parts of the depth pass, for timing it alone.
   DepthMaps draw(const Lookup& lookup, const DepthSettings& depth, std::span<const DrawList> lists);
@@ -86,7 +89,7 @@ class Pipeline : public HostStages {
 
   Held<Ground> ground(const LayoutSettings& settings);
   Held<Casters> drawn_casters(const LayoutSettings& settings);
-  Lookup bare_lookup(const Settings& settings, const LayoutSettings& layout_settings);
+  Lookup bare_lookup(const Settings& settings, const LayoutSettings& layout_settings, Offsets offsets);
   std::optional<int> margin(const Lookup& lookup, bool whole);
   Held<DepthMaps> depth(const Lookup& lookup, const DepthSettings& settings, const dvec2& shift,
                         std::optional<int> margin);

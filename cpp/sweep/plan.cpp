@@ -148,7 +148,13 @@ std::size_t map_bytes(const Scene& scene, const Light& light, const Settings& se
   return texels * (settings.depth.format == DepthFormat::d16 ? 2 : 4);
 }
 
-bool continues_batch(const Settings& previous, const Settings& next) {
+bool continues_offsets(const Settings& previous, const Settings& next) {
+  Settings moved = previous;
+  moved.place.normal_bias.amount = next.place.normal_bias.amount;
+  return previous.bias == next.bias && batch_key(moved) == batch_key(next);
+}
+
+bool continues_biases(const Settings& previous, const Settings& next) {
   return next.bias.constant >= previous.bias.constant && next.bias.slope >= previous.bias.slope &&
          batch_key(previous) == batch_key(next);
 }

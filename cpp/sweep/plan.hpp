@@ -46,7 +46,8 @@ struct Plan {
 int map_count(const Scene& scene, const Light& light, const Settings& settings);
 // The memory of the maps that lookups read.
 std::size_t map_bytes(const Scene& scene, const Light& light, const Settings& settings);
-// Whether `next` can follow `previous` in one dispatch.
-bool continues_batch(const Settings& previous, const Settings& next);
+// Whether `next` can follow `previous` in one dispatch, of depth biases or of normal offsets.
+bool continues_biases(const Settings& previous, const Settings& next);
+bool continues_offsets(const Settings& previous, const Settings& next);
 
 }  // namespace shadowlab

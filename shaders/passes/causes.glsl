@@ -11,8 +11,8 @@ struct Causes {
 };
 
 // Without the ideal image, acne is all false shadow and peter-panning all false light.
-float load_ideal(int index, float truth) {
-    return SPLIT != 0 ? texelFetch(u_ideal, cell_of(index, 0), 0).x : truth;
+float load_ideal(int index, int offset, float truth) {
+    return SPLIT != 0 ? texelFetch(u_ideal, cell_of(index, offset), 0).x : truth;
 }
 
 float visibility_to_score(int index, Lookups lookups, vec2 bias, float on_screen,

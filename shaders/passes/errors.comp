@@ -13,7 +13,7 @@ void process(int index) {
     vec2 unused;
     float visible =
         visibility_to_score(index, lookups, u_biases[0], unoccluded_on_screen(point), unused);
-    Causes causes = split_error(lookups, u_biases[0], visible, load_ideal(index, truth), truth);
+    Causes causes = split_error(lookups, u_biases[0], visible, load_ideal(index, 0, truth), truth);
     imageStore(u_result, cell_of(index, 0),
                vec4(causes.uncovered.x + causes.uncovered.y, causes.edge.x + causes.edge.y,
                     causes.acne, causes.peter_panning));

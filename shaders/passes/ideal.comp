@@ -1,4 +1,4 @@
-// The same lookups with a perfect depth test.
+// The same lookups with a perfect depth test, in one layer for each normal offset.
 #include "lookup.glsl"
 #include "each_point.glsl"
 
@@ -6,8 +6,12 @@ layout(binding = 6) uniform sampler2DArray u_truth;
 
 void process(int index) {
     bool truly_lit = texelFetch(u_truth, cell_of(index, 0), 0).x > 0.0;
-    vec2 unused;
-    float ideal =
-        blended_visibility(lookups_for(index, load_point(index)), vec2(0.0), truly_lit, unused);
-    imageStore(u_result, cell_of(index, 0), vec4(ideal));
+    Lookups lookups = lookups_for(index, load_point(index));
+    int offset = 0;
+    do {
+        place_lookups(lookups, offset);
+        vec2 unused;
+        imageStore(u_result, cell_of(index, offset),
+                   vec4(blended_visibility(lookups, vec2(0.0), truly_lit, unused)));
+    } while (MAX_OFFSETS > 1 && ++offset < u_offset_count);
 }

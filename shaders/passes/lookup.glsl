@@ -44,11 +44,10 @@ float run_filter(Site site, vec2 bias, bool presumed_lit) {
     at.texel_size = site.texel_sides;
     at.search_radius = penumbra(distance_of_gap(site, site.lookup.z - u_near_depth));
     at.noise = site.point.noise;
-    vec4 linear = u_row_linear[site.map];
-    at.depth_range = -1.0 / dot(linear.xyz, site.point.to_light);
+    at.depth_range = -1.0 / dot(site.linear.xyz, site.point.to_light);
     float lowered = bias_amount(site, bias) / (u_depth_bias_unit.z > 0.0 ? 1.0 : at.depth_range);
     at.depth = clamp(
-        dot(linear, vec4(site.position, 1.0)) - (BLURRED + SUMMED != 0 ? lowered : 0.0), 0.0, 1.0);
+        dot(site.linear, vec4(site.position, 1.0)) - (BLURRED + SUMMED != 0 ? lowered : 0.0), 0.0, 1.0);
 
     float visible = visibility(at);
     require_within(visible - 0.5, 0.501);
@@ -63,11 +62,18 @@ struct Lookups {
     Site heavier, lighter;
 };
 
+// Moves them to one of the batch's normal offsets.
+void place_lookups(inout Lookups lookups, int offset) {
+    place_lookup(lookups.heavier, u_normal_amounts[offset]);
+    if (BLEND != 0) place_lookup(lookups.lighter, u_normal_amounts[offset]);
+}
+
 Lookups lookups_for(int index, Point point) {
     Lookups lookups;
     lookups.choice = choose_maps(index, point);
     lookups.heavier = site_in(lookups.choice.map, point);
     if (BLEND != 0) lookups.lighter = site_in(lookups.choice.next, point);
+    place_lookups(lookups, 0);
     return lookups;
 }
 

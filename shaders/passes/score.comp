@@ -1,4 +1,5 @@
-// Sums the errors for a batch of biases, which must rise in both of their terms.
+// Sums the errors for a batch: of depth biases, which must rise in both of their terms, or of
+// normal offsets.
 //
 // A comparing filter's result stays the same until the bias passes the nearest blocker that it saw,
 // so each point runs the filter only where its result can change. What is summed is the change
@@ -76,9 +77,7 @@ vec2 score_bias(Subject subject, int bias, inout int previous[SUM_COUNT]) {
     return changes_at;
 }
 
-void score_biases(Subject subject) {
-    int previous[SUM_COUNT];
-    for (int sum = 0; sum < SUM_COUNT; ++sum) previous[sum] = 0;
+void score_biases(Subject subject, inout int previous[SUM_COUNT]) {
     // With the first bias apart, the compiler sees that the loop repeats its fetches and weights.
     vec2 changes_at = score_bias(subject, 0, previous);
 #if MAX_BATCH > 1
@@ -91,18 +90,39 @@ void score_biases(Subject subject) {
 #endif
 }
 
-// Returns what no bias changes: the counts of points and of contacts, and the aliasing.
+float squared_shift(Subject subject, int offset) {
+    if (ALIASING == 0) return 0.0;
+    float moved = texelFetch(u_shifted_ideal, cell_of(subject.index, offset), 0).x - subject.ideal;
+    return moved * moved;
+}
+
+void score_offsets(Subject subject, inout int previous[SUM_COUNT]) {
+    int offset = 0;
+    do {
+        place_lookups(subject.lookups, offset);
+        subject.ideal = load_ideal(subject.index, offset, subject.truth);
+        if (ERRORS != 0) score_bias(subject, offset, previous);
+        add_change(offset, SUM_SQUARED_SHIFT, squared_shift(subject, offset), previous);
+    } while (++offset < u_offset_count);
+}
+
+// Returns what the whole batch shares: the counts of points and of contacts, and the aliasing.
 ivec3 score_point(int index) {
     vec2 truth = texelFetch(u_truth, cell_of(index, 0), 0).xy;
     Point point = technique_point(index);
     Lookups lookups = lookups_for(index, point);
     if (truth.y == 0.0 || (u_only_map >= 0 && lookups.choice.map != u_only_map)) return ivec3(0);
-    bool contact = truth.y > 1.0;
-    float ideal = load_ideal(index, truth.x);
-    if (ERRORS != 0)
-        score_biases(Subject(index, lookups, truth.x, ideal, unoccluded_on_screen(point), contact));
-    float moved = ALIASING != 0 ? texelFetch(u_shifted_ideal, cell_of(index, 0), 0).x - ideal : 0.0;
-    return ivec3(1, int(contact), in_steps(moved * moved));
+    Subject subject = Subject(index, lookups, truth.x, load_ideal(index, 0, truth.x),
+                              unoccluded_on_screen(point), truth.y > 1.0);
+    int previous[SUM_COUNT];
+    for (int sum = 0; sum < SUM_COUNT; ++sum) previous[sum] = 0;
+#if MAX_OFFSETS > 1
+    score_offsets(subject, previous);
+    return ivec3(1, int(subject.contact), 0);
+#else
+    if (ERRORS != 0) score_biases(subject, previous);
+    return ivec3(1, int(subject.contact), in_steps(squared_shift(subject, 0)));
+#endif
 }
 
 void main() {

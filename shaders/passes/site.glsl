@@ -2,8 +2,10 @@
 
 uniform vec2 u_shift;  // In texels, for the aliasing metric.
 uniform float u_near_depth, u_far_depth;
-// The normal offset is (texels * T + world) * (1, sin θ, 1 - cos θ) · angle.
-uniform vec2 u_normal_bias;
+// The normal offset is amount * (texels * T + world) * (1, sin θ, 1 - cos θ) · angle.
+uniform float u_normal_amounts[MAX_OFFSETS];
+uniform int u_offset_count;
+uniform vec2 u_normal_bias_unit;
 uniform vec3 u_normal_bias_angle;
 uniform float u_normal_bias_along_light;  // 0 keeps only its sideways part.
 uniform vec3 u_depth_bias_unit;           // One of texel, world and depth is 1.
@@ -14,12 +16,15 @@ uniform vec4 u_row_linear[MAP_COUNT];
 struct Site {
     int map;
     Point point;
-    vec3 receiver;  // (texel, texel, depth)
+    vec4 place;     // (texel, texel, depth, w)
+    vec3 receiver;  // The same in the shifted map.
     vec3 lookup;    // The same after the normal offset.
     vec3 position;  // The lookup in the world.
     ivec2 texel;
     mat3 step_from_world, world_from_step;
-    vec3 stretch;
+    vec3 stretch, w_gradient, depth_gradient;
+    vec4 linear;       // The map's row of linear depth.
+    vec3 unit_offset;  // The normal offset for an amount of 1.
     vec2 texel_sides;
     float texel_size;
     vec2 towards_light;  // Moving b towards the light lowers depth by x * b / (1 + y * b).
@@ -27,6 +32,7 @@ struct Site {
 
 vec3 across_light(vec3 vector, vec3 to_light) { return vector - to_light * dot(vector, to_light); }
 
+// Its lookup is yet to be placed.
 Site site_in(int map, Point point) {
     Site site;
     site.map = map;
@@ -54,25 +60,33 @@ Site site_in(int map, Point point) {
             length(SUN != 0 && PROJECTIVE != 0 ? across_light(side, point.to_light) : side);
     }
     site.texel_size = max(site.texel_sides.x, site.texel_sides.y);
+    site.place = place;
     site.receiver = place.xyz + vec3(u_shift, 0.0);
+    site.w_gradient = w_gradient;
+    site.depth_gradient = u_row_depth[map].xyz;
+    site.linear = u_row_linear[map];
 
     float cosine = dot(point.normal, point.to_light);
     vec3 sideways = across_light(point.normal, point.to_light);
-    float amount = dot(u_normal_bias, vec2(site.texel_size, 1.0)) *
-                   dot(u_normal_bias_angle, vec3(1.0, length(sideways), 1.0 - cosine));
-    vec3 offset = amount * (sideways + point.to_light * cosine * u_normal_bias_along_light);
-    float growth = max(1.0 + dot(w_gradient, offset) / place.w, 1e-3);
-    site.position = point.position + offset;
-    place = vec4(place.xyz + site.step_from_world * offset / growth, place.w * growth);
+    site.unit_offset = dot(u_normal_bias_unit, vec2(site.texel_size, 1.0)) *
+                       dot(u_normal_bias_angle, vec3(1.0, length(sideways), 1.0 - cosine)) *
+                       (sideways + point.to_light * cosine * u_normal_bias_along_light);
+    return site;
+}
+
+void place_lookup(inout Site site, float normal_amount) {
+    vec3 offset = normal_amount * site.unit_offset;
+    float growth = max(1.0 + dot(site.w_gradient, offset) / site.place.w, 1e-3);
+    site.position = site.point.position + offset;
+    vec4 place = vec4(site.place.xyz + site.step_from_world * offset / growth, site.place.w * growth);
     site.lookup = place.xyz + vec3(u_shift, 0.0);
     site.lookup.xy = clamp(site.lookup.xy, -u_map_size, 2.0 * u_map_size);
     site.texel = ivec2(floor(site.lookup.xy));
 
     vec3 to_light = direction_to_light(site.position);
-    site.towards_light = vec2(-dot(u_row_depth[map].xyz - w_gradient * place.z, to_light),
-                              dot(w_gradient, to_light)) /
+    site.towards_light = vec2(-dot(site.depth_gradient - site.w_gradient * place.z, to_light),
+                              dot(site.w_gradient, to_light)) /
                          place.w;
-    return site;
 }
 
 // `bias` is (constant, slope). The result is in world units, or in depth if that is the unit.
