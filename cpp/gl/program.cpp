@@ -67,6 +67,11 @@ void Program::dispatch(std::size_t groups_x, std::size_t groups_y) const {
   glDispatchCompute(static_cast<GLuint>(groups_x), static_cast<GLuint>(groups_y), 1);
 }
 
+void Program::dispatch_in_rows(std::size_t groups) const {
+  constexpr std::size_t kGroupsPerRow = 32768;
+  dispatch(std::min(groups, kGroupsPerRow), divide_up(groups, kGroupsPerRow));
+}
+
 GLint Program::location(std::string_view uniform) const {
   const auto found = uniforms_.find(uniform);
   return found == uniforms_.end() ? -1 : found->second.location;

@@ -25,6 +25,8 @@ class Program {
 
   void use() const { glUseProgram(name_); }
   void dispatch(std::size_t groups_x, std::size_t groups_y = 1) const;
+  // At least that many groups, in rows, since GL promises only 65,535 along each axis.
+  void dispatch_in_rows(std::size_t groups) const;
 
   // Whether this variant reads the uniform. Setting one that it does not read does nothing.
   [[nodiscard]] bool reads(std::string_view uniform) const { return location(uniform) >= 0; }

@@ -106,16 +106,16 @@ Polygon Casters::polygon(std::uint32_t triangle) const {
   return Polygon({vertex(0), vertex(1), vertex(2)});
 }
 
-Interval Casters::range_within(const Plane& measure, std::span<const Plane> sides) const {
-  Interval range;
+Interval Casters::range_within(const Plane& measure, std::span<const Plane> sides, Interval range) const {
   const auto enter = [&](const Node& node) {
     if (range.contains(evaluate(measure, node.box)) || inside_by(sides, node.box).high < 0)
       return false;
     if (!node.is_leaf()) return true;
     for (const std::uint32_t triangle : triangles(node)) {
       Interval own;
-      for (const dvec3& corner : geometry_.corners(triangle)) own.add(evaluate(measure, corner));
-      if (range.contains(own)) continue;
+      const Corners corners = geometry_.corners(triangle);
+      for (const dvec3& corner : corners) own.add(evaluate(measure, corner));
+      if (range.contains(own) || is_outside(sides, corners)) continue;
       Polygon part = polygon(triangle);
       part.clip(sides);
       for (const Polygon::Vertex& vertex : part.vertices())

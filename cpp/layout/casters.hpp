@@ -36,8 +36,9 @@ class Casters : public Identified {
   }
 
   [[nodiscard]] Polygon polygon(std::uint32_t triangle) const;
-  // Encloses the values of `measure` on the casters within all of `sides`.
-  [[nodiscard]] Interval range_within(const Plane& measure, std::span<const Plane> sides) const;
+  // Widens `range` to enclose the values of `measure` on the casters within all of `sides`.
+  [[nodiscard]] Interval range_within(const Plane& measure, std::span<const Plane> sides,
+                                      Interval range = {}) const;
   // No caster is nearer than this.
   [[nodiscard]] double clearance(const dvec3& point) const;
 
@@ -57,6 +58,14 @@ class Casters : public Identified {
   std::vector<Group> groups_;
   std::vector<std::uint32_t> triangles_;
 };
+
+// Whether one of the planes has the whole triangle outside it.
+inline bool is_outside(std::span<const Plane> planes, const Corners& corners) {
+  return std::ranges::any_of(planes, [&](const Plane& plane) {
+    return std::max({evaluate(plane, corners[0]), evaluate(plane, corners[1]),
+                     evaluate(plane, corners[2])}) < 0;
+  });
+}
 
 // The least value of any of the planes on a box: the box is outside them if `high` is below 0, and
 // inside them all if `low` is not.

@@ -51,6 +51,7 @@ class Clipper {
         layout_.is_served_before(index_, geometry.corners(triangle), geometry.bounds)) {
       return;
     }
+    if (!settings_.caster_bias && is_outside(planes_, geometry.corners(triangle))) return;
     Polygon polygon = casters_.polygon(triangle);
     if (settings_.caster_bias) polygon = biased(polygon, triangle, *settings_.caster_bias);
     polygon.clip(planes_);

@@ -141,8 +141,8 @@ Map make_map(const View& view, const LayoutSettings& settings, const Window& inn
     range.low -= settings.near_offset.value_or(has_explicit_depth(settings) ? 0 : 5 * padding);
     if (!settings.pancake) map.clip_planes = {distance - kOne * range.low};
   } else {
-    range = view.casters.range_within(distance, window.sides(kUnitRect.grown(dvec2(1.0 / 64))));
-    if (!visible.empty()) range.add(Interval{visible.low.z, visible.high.z});
+    range = view.casters.range_within(distance, window.sides(kUnitRect.grown(dvec2(1.0 / 64))),
+                                      {visible.low.z, visible.high.z});
     if (range.empty()) range = body.distances;
     const double margin = padding + 0.005 * range.size();
     range = {range.low - margin, range.high + margin};

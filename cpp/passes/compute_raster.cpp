@@ -6,7 +6,6 @@ namespace {
 constexpr std::uint32_t kChunkSize = 64;
 constexpr int kQueueCapacity = 1 << 22;
 constexpr std::size_t kQueueHeaderBytes = 16;
-constexpr std::size_t kGroupsPerRow = 32768;
 // Enough to fill any GPU. Each takes its share of the rows or the tiles.
 constexpr std::size_t kResidentGroups = 8192;
 
@@ -95,11 +94,12 @@ void rasterise_in_compute(Device& device, const DeviceCasters& casters,
     triangles->set("u_culled_winding", drawn->batches[group].culled_winding);
     triangles->set("u_first_chunk", static_cast<int>(work.group_starts[group]));
     triangles->set("u_chunk_count", static_cast<int>(count));
-    triangles->dispatch(std::min(count, kGroupsPerRow), divide_up(count, kGroupsPerRow));
+    triangles->dispatch_in_rows(count);
     glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
     program_for(Step::tiles, casters.materials[group])->dispatch(kResidentGroups);
   }
   glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+  glFlush();  // The device can draw while the host prepares the lookups.
 }
 
 }  // namespace shadowlab

@@ -7,7 +7,6 @@ namespace {
 
 // A group's sums must fit in 31 bits.
 constexpr int kPointsPerGroup = 1 << (30 - kVisibilityBits);
-constexpr std::size_t kGroupsPerRow = 32768;
 
 }  // namespace
 
@@ -63,13 +62,12 @@ void Scorer::dispatch(const gl::Program& program, std::size_t point_count,
                       std::span<const DepthBias> biases) {
   std::vector<vec2> terms;
   for (const DepthBias& bias : biases) terms.emplace_back(bias.constant, bias.slope);
-  const int points_per_group = gently_ ? group_size(device_) : kPointsPerGroup;
+  int points_per_group = gently_ ? group_size(device_) : kPointsPerGroup;
   program.set("u_biases", terms);
   program.set("u_bias_count", static_cast<int>(biases.size()));
   program.set("u_first_sum", static_cast<int>(continues_batch_.size() * kSumCount));
   program.set("u_points_per_thread", points_per_group / group_size(device_));
-  const auto groups = divide_up<std::size_t>(point_count, points_per_group);
-  program.dispatch(std::min(groups, kGroupsPerRow), divide_up(groups, kGroupsPerRow));
+  program.dispatch_in_rows(divide_up<std::size_t>(point_count, points_per_group));
   continues_batch_.push_back(false);
   continues_batch_.insert(continues_batch_.end(), biases.size() - 1, true);
 }

@@ -15,7 +15,8 @@ constexpr Stage kSurvey{"survey", 24};
 constexpr Stage kPartition{"partition", 32};
 constexpr Stage kLayout{"layout", 32};
 constexpr Stage kDeviceCasters{"device casters", 16};
-constexpr Stage kDevicePoints{"device points", 12};
+// Uploading again is cheaper than a new texture, which a moving camera would need for each.
+constexpr Stage kDevicePoints{"device points", 2};
 constexpr Stage kDeviceTruth{"device truth", 16};
 constexpr Stage kDeviceGround{"device ground", 4};
 constexpr Stage kViewDepth{"view depth", 4};

@@ -88,6 +88,8 @@ class Plan:
         return [[self._layers(values, swept) for values in group] for group in groups]
 
     def _layers(self, values: Values, swept: set[str]) -> tuple[Values, Values]:
+        if "preset" not in values:
+            return {}, for_core(values, self.own_filters)
         preset, call, used = presets.layers(values, swept, self.scene, self.light)
         self._used_knobs |= used
         return for_core(preset, self.own_filters), for_core(call, self.own_filters)

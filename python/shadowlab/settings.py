@@ -57,7 +57,9 @@ def unknown(kind: str, name: object, known: Collection[str]) -> str:
 
 def plain(name: str, value: Any) -> Any:
     """Return one value of a setting as None, a bool, a number, a string, a Filter or tuples."""
-    if value is None or isinstance(value, bool | str | Filter):
+    if value is None or type(value) is float:
+        return value
+    if isinstance(value, bool | str | Filter):
         return str(value) if isinstance(value, str) else value
     if isinstance(value, numbers.Real):
         return (
