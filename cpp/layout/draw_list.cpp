@@ -111,20 +111,6 @@ int culled_winding(const DrawList& list, const DepthSettings& settings, const Ma
 
 }  // namespace
 
-std::vector<Chunk> DrawList::chunks(std::size_t most_triangles) const {
-  std::vector<Chunk> all;
-  for (std::size_t group = 0; group < batches.size(); ++group) {
-    const auto add = [&](std::size_t first, std::size_t count, bool is_clipped) {
-      for (std::size_t done = 0; done < count; done += most_triangles) {
-        all.push_back({group, first + done, std::min(most_triangles, count - done), is_clipped});
-      }
-    };
-    for (const auto& [first, count] : batches[group].runs) add(first, count, false);
-    add(0, batches[group].clipped.size() / 3, true);
-  }
-  return all;
-}
-
 ivec4 region_to_draw(const Map& map, const ivec2& size, std::optional<int> margin) {
   if (map.used.empty() && margin) return ivec4(0);
   if (!margin) return {0, 0, size};

@@ -33,7 +33,15 @@ struct DrawList {
   std::vector<Batch> batches;  // One for each of the casters' groups.
 
   [[nodiscard]] bool is_empty() const { return region.x >= region.z || region.y >= region.w; }
-  [[nodiscard]] std::vector<Chunk> chunks(std::size_t most_triangles) const;
+  template <class Visit>
+  void each_chunk(std::size_t group, std::size_t most_triangles, const Visit& visit) const {
+    const auto split = [&](std::size_t first, std::size_t count, bool is_clipped) {
+      for (std::size_t done = 0; done < count; done += most_triangles)
+        visit(Chunk{group, first + done, std::min(most_triangles, count - done), is_clipped});
+    };
+    for (const auto& [first, count] : batches[group].runs) split(first, count, false);
+    split(0, batches[group].clipped.size() / 3, true);
+  }
 };
 
 // Which texels of a map to draw: those within `margin` of any lookup, or without it all of them.

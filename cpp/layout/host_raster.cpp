@@ -291,7 +291,9 @@ void rasterise_on_host(const Casters& casters, const DrawList& list, const ivec2
                        std::span<float> depths) {
   if (list.is_empty()) return;
   Scanliner rasteriser(casters, list, size, depths);
-  std::vector<Chunk> chunks = list.chunks(kTrianglesPerChunk);
+  std::vector<Chunk> chunks;
+  for (std::size_t group = 0; group < list.batches.size(); ++group)
+    list.each_chunk(group, kTrianglesPerChunk, [&](const Chunk& chunk) { chunks.push_back(chunk); });
   std::size_t triangles = 0;
   for (const Chunk& chunk : chunks) triangles += chunk.count;
   if (2 * triangles > casters.geometry().positions.size()) rasteriser.place_all_vertices();

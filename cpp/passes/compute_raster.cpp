@@ -4,7 +4,8 @@ namespace shadowlab {
 namespace {
 
 constexpr std::uint32_t kChunkSize = 64;
-constexpr int kQueueCapacity = 1 << 22;
+// A full queue keeps each invocation within llvmpipe's limit on iterations.
+constexpr int kQueueCapacity = 1 << 21;
 constexpr std::size_t kQueueHeaderBytes = 16;
 // Enough to fill any GPU. Each takes its share of the rows or the tiles.
 constexpr std::size_t kResidentGroups = 8192;
@@ -18,21 +19,17 @@ struct Work {
 };
 
 Work gather_work(std::span<const DrawList> lists) {
-  std::vector<std::vector<glm::uvec4>> by_group(lists[0].batches.size());
   Work work;
-  for (std::size_t map = 0; map < lists.size(); ++map) {
-    std::vector<std::size_t> clipped_starts;
-    for (const Batch& batch : lists[map].batches) {
-      clipped_starts.push_back(work.clipped.size() / 3);
-      work.clipped.insert(work.clipped.end(), batch.clipped.begin(), batch.clipped.end());
+  for (std::size_t group = 0; group < lists[0].batches.size(); ++group) {
+    for (std::size_t map = 0; map < lists.size(); ++map) {
+      const std::size_t clipped_start = work.clipped.size() / 3;
+      const std::vector<ClipVertex>& clipped = lists[map].batches[group].clipped;
+      work.clipped.insert(work.clipped.end(), clipped.begin(), clipped.end());
+      lists[map].each_chunk(group, kChunkSize, [&](const Chunk& chunk) {
+        work.chunks.emplace_back((chunk.is_clipped ? clipped_start : 0) + chunk.first, chunk.count,
+                                 map, chunk.is_clipped);
+      });
     }
-    for (const Chunk& chunk : lists[map].chunks(kChunkSize)) {
-      const std::size_t start = chunk.is_clipped ? clipped_starts[chunk.group] : 0;
-      by_group[chunk.group].emplace_back(start + chunk.first, chunk.count, map, chunk.is_clipped);
-    }
-  }
-  for (const auto& chunks : by_group) {
-    work.chunks.insert(work.chunks.end(), chunks.begin(), chunks.end());
     work.group_starts.push_back(work.chunks.size());
   }
   work.clipped.emplace_back();  // GL cannot bind an empty buffer.

@@ -164,8 +164,7 @@ dmat4 Lookup::texel_from_world(std::size_t map) const {
                    row(matrix, 2) - row(matrix, 3) * reversal, row(matrix, 3));
 }
 
-int group_size(const Device& device) {
-  return device.info.is_gpu ? 256 : 64; }
+int group_size(const Device& device) { return device.info.is_gpu ? 256 : 64; }
 
 double table_scale(const Filter& filter) {
   // No more than float32 can tell apart.

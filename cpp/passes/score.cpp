@@ -62,7 +62,7 @@ void Scorer::dispatch(const gl::Program& program, std::size_t point_count,
                       std::span<const DepthBias> biases) {
   std::vector<vec2> terms;
   for (const DepthBias& bias : biases) terms.emplace_back(bias.constant, bias.slope);
-  int points_per_group = gently_ ? group_size(device_) : kPointsPerGroup;
+  const int points_per_group = gently_ ? group_size(device_) : kPointsPerGroup;
   program.set("u_biases", terms);
   program.set("u_bias_count", static_cast<int>(biases.size()));
   program.set("u_first_sum", static_cast<int>(continues_batch_.size() * kSumCount));

@@ -25,7 +25,8 @@ uniform int u_first_chunk, u_chunk_count, u_queue_capacity;
 uniform int u_culled_winding;  // The sign of the areas to drop, or 0.
 
 const double subtexels = 256.0;
-const ivec2 tile_size = ivec2(32, 64);
+// Tall, because one invocation queues all of a triangle's tiles, and each sets it up again.
+const ivec2 tile_size = ivec2(32, 256);
 const ivec2 small_size = ivec2(6, 16);
 
 struct Triangle {
@@ -102,8 +103,9 @@ void fill_column(Triangle triangle, int column, int first_row, int end_row) {
     vec3 starts = mix(vec3(-1e6), crossings - 0.5, greaterThan(per_row, vec3(0.0)));
     vec3 ends = mix(vec3(1e6), crossings + 1.5, lessThan(per_row, vec3(0.0)));
     int end = min(end_row, int(min(ends.x, min(ends.y, ends.z))));
-    for (int row = max(first_row, int(max(starts.x, max(starts.y, starts.z)))); row < end; ++row) {
-        dvec3 weights = top + triangle.per_row * double(row);
+    int row = max(first_row, int(max(starts.x, max(starts.y, starts.z))));
+    for (dvec3 weights = top + triangle.per_row * double(row); row < end;
+         ++row, weights += triangle.per_row) {
         if (any(lessThan(weights, triangle.least))) continue;
 #if CUT_OUT
         vec3 in_world = vec3(weights) * triangle.inverse_w;
