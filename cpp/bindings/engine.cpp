@@ -11,7 +11,6 @@ using namespace pybind11::literals;
 using SharedPlan = std::shared_ptr<Plan>;
 // Positions, and normals or none.
 using Probes = std::optional<std::pair<InputArray<double>, InputArray<double>>>;
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 py::dict to_dict(Images&& images) {
   py::dict arrays;
@@ -107,11 +106,11 @@ py::array_t<double> evaluate_plan(Engine& engine, const SharedPlan& plan,
                                   std::vector<std::size_t> metrics,
                                   const std::optional<InputArray<std::uint8_t>>& mask, int maps,
                                   const std::optional<InputArray<float>>& given,
-                                  const py::object& on_progress) {
+                                  const SharedPlan& earlier, const py::object& on_progress) {
   const Evaluation evaluation{
       to_vector<std::uint32_t>(points), std::move(metrics),
       mask ? std::make_shared<Mask>(Mask{{}, to_vector<std::uint8_t>(*mask)}) : nullptr, maps,
-      given ? to_vector<float>(*given) : std::vector<float>()};
+      given ? to_vector<float>(*given) : std::vector<float>(), earlier};
   return to_numpy(run(
       engine, [=](Workspace& workspace) { return evaluate(workspace, *plan, evaluation); },
       on_progress));

@@ -15,6 +15,7 @@ using glm::dmat3, glm::dmat4, glm::dvec2, glm::dvec3, glm::dvec4;
 using glm::ivec2, glm::ivec3, glm::ivec4, glm::uvec3, glm::vec2, glm::vec3, glm::vec4;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
 constexpr double kPi = std::numbers::pi;
 
 template <class Vector>

@@ -11,7 +11,6 @@ constexpr double kGuardBand = 4;
 // Moves a caster's vertex the opposite way to that in which the same bias moves a receiver.
 dvec3 biased_vertex(const dvec3& position, dvec3 normal, const Light& light, const Map& map,
                     const ivec2& size, const CasterBias& bias) {
-  constexpr double kSteepest = 10;
   if (evaluate(row(map.texture_from_world, 3), position) <= 0) return position;
   const dvec3 to_light = light.direction_from(position);
   const double texel = map.texel_size_at(position, size);
@@ -20,7 +19,7 @@ dvec3 biased_vertex(const dvec3& position, dvec3 normal, const Light& light, con
   const std::array angle_factors{1.0, sine, 1 - cosine};
   const std::array units{texel, 1.0, 1 / glm::length(dvec3(map.linear_depth))};
   const double slope =
-      std::min(sine / std::max(std::abs(glm::dot(normal, to_light)), 1e-9), kSteepest);
+      std::min<double>(sine / std::max(std::abs(glm::dot(normal, to_light)), 1e-9), kSteepestSlope);
   if (bias.normal.sideways) normal -= to_light * glm::dot(normal, to_light);
   return position -
          to_light * (bias.depth.constant + bias.depth.slope * slope) *

@@ -27,6 +27,7 @@ gl::Defines defines_for(const Device& device, const Lookup& lookup) {
           {"POINTS_PER_ROW", kPointsPerRow},
           {"VISIBILITY_BITS", kVisibilityBits},
           {"MAX_OFFSETS", lookup.offsets.size() == 1 ? 1 : kMaxOffsets},
+          {"STEEPEST_SLOPE", kSteepestSlope},
           {"SUN", lookup.light.is_sun()},
           {"MAP_COUNT", static_cast<int>(layout.maps.size())},
           {"PROJECTIVE", layout.projective},
@@ -129,7 +130,7 @@ void set_tests(const gl::Program& program, const Lookup& lookup) {
   program.set("u_normal_bias_angle", one_hot(normal.angle));
   program.set("u_normal_bias_along_light", normal.sideways ? 0.0 : 1.0);
   program.set("u_depth_bias_unit", one_hot(settings.test.depth_unit));
-  program.set("u_biases", dvec2(settings.bias.constant, settings.bias.slope));
+  set_biases(program, {&settings.bias, 1});
   program.set("u_plane_bias", settings.test.plane_bias);
   program.set("u_adaptive_bias",
               settings.test.adaptive_bias * glm::length(lookup.scene.geometry->bounds.size()));
@@ -192,6 +193,12 @@ std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass
   return program;
 }
 
+void set_biases(const gl::Program& program, std::span<const DepthBias> biases) {
+  std::vector<vec2> terms;
+  for (const DepthBias& bias : biases) terms.emplace_back(bias.constant, bias.slope);
+  program.set("u_biases", terms);
+}
+
 PointData run_for_each_point(Device& device, const gl::Program& program, const Lookup& lookup,
                              GLenum format, int layers) {
   PointData result(device, lookup.points->count, format, layers);
@@ -200,6 +207,10 @@ PointData run_for_each_point(Device& device, const gl::Program& program, const L
                    divide_up<std::size_t>(result.count, kPointsPerRow));
   glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
   return result;
+}
+
+PointData inspect(Device& device, const Lookup& lookup) {
+  return run_for_each_point(device, *prepare(device, "inspect", lookup), lookup, GL_RGBA32F, 3);
 }
 
 }  // namespace shadowlab

@@ -50,9 +50,15 @@ struct Lookup {
 std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
                                            const Lookup& lookup, gl::Defines defines = {});
 
+// In place of the settings' one depth bias.
+void set_biases(const gl::Program& program, std::span<const DepthBias> biases);
+
 // Runs a pass built on each_point.glsl.
 PointData run_for_each_point(Device& device, const gl::Program& program, const Lookup& lookup,
                              GLenum format, int layers = 1);
+
+// The three layers that inspect.comp writes.
+PointData inspect(Device& device, const Lookup& lookup);
 
 int group_size(const Device& device);
 

@@ -32,6 +32,7 @@ void Scorer::add(const Lookup& lookup, const Reference& reference,
                  std::span<const DepthBias> biases, int only_map) {
   const auto program = prepare(device_, "score", lookup, reference,
                                {{"ERRORS", reference.errors},
+                                {"MOTION", reference.earlier != nullptr},
                                 {"CONTACT_LOSS", reference.contacts},
                                 {"SQUARES", reference.squares},
                                 {"ALIASING", reference.shifted_ideal != nullptr},
@@ -49,21 +50,22 @@ void Scorer::add(const Lookup& lookup, const Reference& reference,
                                 {"SUM_CONTACTS", kContacts},
                                 {"SUM_POINTS", kPoints},
                                 {"SUM_COUNT", kSumCount}});
+  if (reference.earlier) program->bind("u_earlier", *reference.earlier->texture);
   program->set("u_only_map", only_map);
   device_.sums.bind_storage(1);
+  // From one frame to the next, an error can change by 2.
+  const int points_per_group =
+      gently_ ? group_size(device_) : kPointsPerGroup / (reference.earlier ? 2 : 1);
   const std::size_t step = gently_ ? 1 : biases.size();
   for (std::size_t first = 0; first < biases.size(); first += step) {
     stop_if_cancelled();
-    dispatch(*program, lookup.points->count, biases.subspan(first, step));
+    dispatch(*program, lookup.points->count, points_per_group, biases.subspan(first, step));
   }
 }
 
-void Scorer::dispatch(const gl::Program& program, std::size_t point_count,
+void Scorer::dispatch(const gl::Program& program, std::size_t point_count, int points_per_group,
                       std::span<const DepthBias> biases) {
-  std::vector<vec2> terms;
-  for (const DepthBias& bias : biases) terms.emplace_back(bias.constant, bias.slope);
-  const int points_per_group = gently_ ? group_size(device_) : kPointsPerGroup;
-  program.set("u_biases", terms);
+  set_biases(program, biases);
   program.set("u_bias_count", static_cast<int>(biases.size()));
   program.set("u_first_sum", static_cast<int>(continues_batch_.size() * kSumCount));
   program.set("u_points_per_thread", points_per_group / group_size(device_));

@@ -29,6 +29,7 @@ using Sums = std::array<double, kSumCount>;
 struct Reference {
   std::shared_ptr<const PointData> truth = nullptr, ideal = nullptr, shifted_ideal = nullptr;
   std::shared_ptr<const PointData> given = nullptr;  // Scored in place of the technique.
+  std::shared_ptr<const PointData> earlier = nullptr;  // Added to the truth; see motion.hpp.
   bool errors = true;
   bool contacts = false;
   bool squares = false;
@@ -52,7 +53,7 @@ class Scorer {
   [[nodiscard]] std::vector<Sums> collect();
 
  private:
-  void dispatch(const gl::Program& program, std::size_t point_count,
+  void dispatch(const gl::Program& program, std::size_t point_count, int points_per_group,
                 std::span<const DepthBias> biases);
 
   Device& device_;

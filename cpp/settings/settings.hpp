@@ -70,6 +70,9 @@ struct LayoutSettings {
   auto operator<=>(const LayoutSettings&) const = default;
 };
 
+// The slope bias grows with tan θ up to this.
+constexpr int kSteepestSlope = 10;
+
 struct DepthBias {
   double slope = 0;
   double constant = 0;

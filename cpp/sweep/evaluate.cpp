@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "sweep/batch.hpp"
+#include "sweep/motion.hpp"
 #include "sweep/timing.hpp"
 
 namespace shadowlab {
@@ -12,8 +14,7 @@ static_assert(kMostPointsPerWait * kMaxMapsPerLight * kSumCount * sizeof(ivec2) 
               Device::kMaxSumBytes);
 // Often enough for a progress bar, and seldom enough that the device never idles for long.
 constexpr std::chrono::milliseconds kTimePerWait{250};
-constexpr std::size_t kMostIdealCells = 1 << 24;
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+constexpr std::size_t kMostLayerCells = 1 << 24;
 
 Needs needs_of(const std::vector<std::size_t>& metrics) {
   Needs all;
@@ -34,7 +35,12 @@ class Evaluator {
         evaluation_(evaluation),
         needs_(needs_of(evaluation.metrics)),
         parts_(std::max(evaluation.maps, 1)),
-        results_(evaluation.points.size() * parts_ * evaluation.metrics.size()) {}
+        results_(evaluation.points.size() * parts_ * evaluation.metrics.size()) {
+    if (evaluation.earlier) {
+      motion_.emplace(workspace, evaluation.earlier->scene, plan.light, pipeline_,
+                      evaluation.mask.get());
+    }
+  }
 
   Array<double> run() {
     if (!evaluation_.given.empty()) given_ = upload_image(pipeline_, evaluation_.given);
@@ -79,9 +85,7 @@ class Evaluator {
   }
 
   void measure_texels(const Settings& point, std::span<Measurements> parts) {
-    const Lookup lookup = pipeline_.lookup(point);
-    const PointData found = run_for_each_point(
-        pipeline_.device(), *prepare(pipeline_.device(), "inspect", lookup), lookup, GL_RGBA32F, 3);
+    const PointData found = inspect(pipeline_.device(), pipeline_.lookup(point));
     const Array<float> places = found.read(0);
     const Array<float> sizes = found.read(2);
     for (std::size_t part = 0; part < parts_; ++part) {
@@ -105,35 +109,37 @@ class Evaluator {
     }
   }
 
-  // The points that share a dispatch: one depth bias each, and one normal offset each or none.
-  struct Batched {
-    std::vector<DepthBias> biases;
-    std::vector<float> offsets;
-  };
+  [[nodiscard]] std::span<const std::uint32_t> points_from(std::size_t first, std::size_t most) const {
+    const auto rest = std::span(evaluation_.points).subspan(first);
+    return rest.first(std::clamp<std::size_t>(most, 1, rest.size()));
+  }
 
-  Batched batch_from(std::size_t first, std::size_t limit) {
-    const auto end_of_run = [&](std::size_t most, const auto& continues) {
-      std::size_t end = first + 1;
-      while (end < std::min(limit, first + most) && continues(settings(end - 1), settings(end))) ++end;
-      return end;
-    };
-    std::size_t end = end_of_run(kMaxBatch, continues_biases);
-    const bool by_offset = end == first + 1 && !gently_ && !needs_.texels && !needs_.timing;
-    if (by_offset) {
-      // Each has its own layer of the ideal images.
-      const std::size_t layers = kMostIdealCells / (pipeline_.points().list.size() + 1);
-      end = end_of_run(std::min(kMaxOffsets, layers), continues_offsets);
+  BiasBatch batch_from(std::size_t first, std::size_t most) {
+    // Each offset has its own layer of the images that it is scored against.
+    std::size_t layers = std::min(most, kMostLayerCells / (pipeline_.points().list.size() + 1));
+    if (gently_ || needs_.texels || needs_.timing) layers = 1;
+    if (motion_) {
+      layers = BiasBatch::of_offsets(*evaluation_.earlier, points_from(first, layers)).size();
+      return BiasBatch::of_offsets(plan_, points_from(first, layers));
     }
-    Batched batch;
-    for (std::size_t position = first; position < end; ++position) {
-      batch.biases.push_back(settings(position).bias);
-      if (by_offset) batch.offsets.push_back(settings(position).place.normal_bias.amount);
+    BiasBatch batch = BiasBatch::of_depth_biases(plan_, points_from(first, most));
+    return batch.size() > 1 ? batch : BiasBatch::of_offsets(plan_, points_from(first, layers));
+  }
+
+  Reference reference_for(std::size_t first, const BiasBatch& batch) {
+    if (motion_) {
+      const Plan& plan = *evaluation_.earlier;
+      const BiasBatch own = BiasBatch::of_offsets(plan, points_from(first, batch.size()));
+      return motion_->reference(plan.points.at(evaluation_.points[first]), own.biases, own.offsets);
     }
-    return batch;
+    Reference reference =
+        pipeline_.reference(settings(first), needs_, evaluation_.mask.get(), batch.offsets);
+    reference.given = given_;
+    return reference;
   }
 
   // Queues one batch, and notes for each of its results where it belongs in `measured`.
-  void measure_batch(std::size_t first, const Batched& batch, Scorer& scorer,
+  void measure_batch(std::size_t first, const BiasBatch& batch, Scorer& scorer,
                      std::vector<Measurements>& measured, std::vector<std::size_t>& destinations) {
     const Settings& point = settings(first);
     const auto& [biases, offsets] = batch;
@@ -142,8 +148,7 @@ class Evaluator {
     if (needs_.texels) measure_texels(point, parts);
     if (needs_.timing) time_passes(pipeline_, point, parts[0]);
     if (needs_.sums()) {
-      Reference reference = pipeline_.reference(point, needs_, evaluation_.mask.get(), offsets);
-      reference.given = given_;
+      const Reference reference = reference_for(first, batch);
       const Lookup lookup = pipeline_.lookup(point, false, offsets);
       for (std::size_t part = 0; part < parts_; ++part) {
         scorer.add(lookup, reference, biases, only_map(part));
@@ -164,9 +169,9 @@ class Evaluator {
     std::size_t end = first;
     do {
       stop_if_cancelled();
-      const Batched batch = batch_from(end, limit);
+      const BiasBatch batch = batch_from(end, limit - end);
       measure_batch(end, batch, scorer, measured, destinations);
-      end += batch.biases.size();
+      end += batch.size();
     } while (end < limit && std::chrono::steady_clock::now() < deadline);
 
     const std::vector<Sums> sums = scorer.collect();
@@ -195,6 +200,7 @@ class Evaluator {
   Array<double> results_;
   Measurements common_;
   Held<PointData> given_;
+  std::optional<Motion> motion_;
   bool gently_ = false;
 };
 

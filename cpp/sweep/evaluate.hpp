@@ -12,6 +12,8 @@ struct Evaluation {
   Held<Mask> mask;
   int maps = 0;              // If not 0, that many results for each point: one for each map.
   std::vector<float> given;  // An image to score in place of the technique.
+  // The same grid for a path's previous frame. With it, the errors are their change since then.
+  Held<Plan> earlier;
 };
 
 // Shaped (points, maps or 1, metrics). A map that a point lacks gives NaN.

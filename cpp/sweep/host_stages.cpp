@@ -39,7 +39,11 @@ const Points& HostStages::seen() {
 }
 
 void HostStages::probe(std::span<const dvec3> positions, std::span<const dvec3> normals) {
-  probes_ = std::make_shared<Points>(gather_points(scene, light, tracer(), positions, normals));
+  probe(std::make_shared<Points>(gather_points(scene, light, tracer(), positions, normals)));
+}
+
+void HostStages::probe(Held<Points> points) {
+  probes_ = std::move(points);
   truth_ = nullptr;
 }
 

@@ -3,7 +3,6 @@
 namespace shadowlab {
 namespace {
 
-constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
 constexpr vec3 kSky{0.52F, 0.69F, 0.91F};
 
 // Pixels that are not in the list get `elsewhere`, or without it their settled visibility.
@@ -84,10 +83,8 @@ Images render_images(Pipeline& pipeline, const Settings& settings, std::string_v
     images["visibility"] = visibility_image(
         points, run_for_each_point(device, *prepare(device, "resolve", lookup), lookup, GL_R32F));
   } else {
-    const PointData found =
-        run_for_each_point(device, *prepare(device, "inspect", lookup), lookup, GL_RGBA32F, 3);
     images = channel_images(
-        points, found,
+        points, inspect(device, lookup),
         {"map", "column", "row", "texel_size", "receiver_depth", "compared_depth", "stored_depth",
          "bias", "texel_pixels", "texel_perspective", "texel_projective"},
         false);

@@ -31,6 +31,7 @@ class HostStages {
   // What is looked up: the same, unless `probe` has named others.
   const Points& points() { return probes_ ? *probes_ : seen(); }
   void probe(std::span<const dvec3> positions, std::span<const dvec3> normals);
+  void probe(Held<Points> points);
   const Truth& truth();
   View view();
 

@@ -10,11 +10,6 @@
 namespace shadowlab {
 namespace {
 
-auto batch_key(const Settings& settings) {
-  return std::tie(settings.layout, settings.depth, settings.filter->snippet->id,
-                  settings.filter->id, settings.place, settings.test);
-}
-
 void pack(const Scene& scene, Arrangement& arrangement) {
   arrangement.tiles.resize(scene.lights.size());
   for (int atlas = 0; atlas < kAtlasCount; ++atlas) {
@@ -146,17 +141,6 @@ std::size_t map_bytes(const Scene& scene, const Light& light, const Settings& se
   if (!settings.filter->compares())
     return moments_shape(*settings.filter, ivec2(side), count).bytes();
   return texels * (settings.depth.format == DepthFormat::d16 ? 2 : 4);
-}
-
-bool continues_offsets(const Settings& previous, const Settings& next) {
-  Settings moved = previous;
-  moved.place.normal_bias.amount = next.place.normal_bias.amount;
-  return previous.bias == next.bias && batch_key(moved) == batch_key(next);
-}
-
-bool continues_biases(const Settings& previous, const Settings& next) {
-  return next.bias.constant >= previous.bias.constant && next.bias.slope >= previous.bias.slope &&
-         batch_key(previous) == batch_key(next);
 }
 
 }  // namespace shadowlab

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <set>
+#include <span>
+#include <tuple>
 
 #include "layout/atlas.hpp"
 #include "settings/resolve.hpp"
@@ -46,8 +48,11 @@ struct Plan {
 int map_count(const Scene& scene, const Light& light, const Settings& settings);
 // The memory of the maps that lookups read.
 std::size_t map_bytes(const Scene& scene, const Light& light, const Settings& settings);
-// Whether `next` can follow `previous` in one dispatch, of depth biases or of normal offsets.
-bool continues_biases(const Settings& previous, const Settings& next);
-bool continues_offsets(const Settings& previous, const Settings& next);
+
+// All that decides a point's lookups but its depth bias, with the earliest stage first.
+inline auto batch_key(const Settings& settings) {
+  return std::tie(settings.layout, settings.depth, settings.filter->snippet->id,
+                  settings.filter->id, settings.place, settings.test);
+}
 
 }  // namespace shadowlab

@@ -50,17 +50,25 @@ Array<std::uint32_t> find_triangles(const Scene& scene, const Light& light, cons
   constexpr double kReachInResolutions = 64;
   const double scale = scene.scale();
   Array<std::uint32_t> triangles(positions.size());
-  parallel_for(positions.size(), 256, [&](std::size_t i) {
-    const dvec3 to_light = light.direction_from(positions[i]);
-    const double reach = kReachInResolutions * resolution_at(positions[i] - tracer.anchor(), scale);
+  parallel_for(divide_up<std::size_t>(positions.size(), kPacketSize), 32, [&](std::size_t part) {
+    const std::size_t first = part * kPacketSize;
     Packet packet;
-    packet.add({positions[i] + to_light * reach, -to_light}, 2 * reach);
-    triangles[i] = tracer.intersect(packet)[0].triangle;
+    for (std::size_t i = first; i < std::min(first + kPacketSize, positions.size()); ++i) {
+      const dvec3 to_light = light.direction_from(positions[i]);
+      const double reach = kReachInResolutions * resolution_at(positions[i] - tracer.anchor(), scale);
+      packet.add({positions[i] + to_light * reach, -to_light}, 2 * reach);
+    }
+    const Hits hits = tracer.intersect(packet);
+    for (int lane = 0; lane < packet.count; ++lane) triangles[first + lane] = hits[lane].triangle;
   });
   return triangles;
 }
 
 }  // namespace
+
+bool faces(const Light& light, const Point& point) {
+  return classify(light, light.direction_from(point.position), point.normal, point.normal) == kScored;
+}
 
 Points gather_points(const Scene& scene, const Light& light, const Receivers& receivers) {
   const Tiles tiles(scene.camera.size);
@@ -125,12 +133,12 @@ Points gather_points(const Scene& scene, const Light& light, const Tracer& trace
       outward = scene.geometry->area_normal(triangles[i]);
       if (glm::dot(outward, to_light) < 0) outward = -outward;
     }
-    const vec3 normal(glm::normalize(outward));
-    const bool faces = classify(light, to_light, normal, normal) == kScored;
+    const Point point{positions[i], glm::normalize(outward), i, triangles[i], true};
+    const bool is_facing = faces(light, point);
     const bool receives =
         triangles[i] == kNoTriangle || scene.geometry->mesh(triangles[i]).receives;
-    points.settled[i] = faces && !receives ? kUnshadowed : kFacingAway;
-    if (faces && receives) facing.push_back({positions[i], normal, i, triangles[i], true});
+    points.settled[i] = is_facing && !receives ? kUnshadowed : kFacingAway;
+    if (is_facing && receives) facing.push_back(point);
   }
   points.from_camera = false;
   points.list = Array<Point>(facing.size());

@@ -8,6 +8,8 @@
 
 namespace shadowlab {
 
+bool faces(const Light& light, const Point& point);
+
 Points gather_points(const Scene& scene, const Light& light, const Receivers& receivers);
 
 // Points that the user names, whose "pixel" is their index. Without normals, each takes that of the

@@ -74,6 +74,7 @@ class Engine:
         mask: NDArray[np.bool_] | None,
         maps: int,
         given: _Floats | None,
+        earlier: Plan | None,
         on_progress: Callable[[int], object] | None,
     ) -> NDArray[np.float64]: ...
     def shade(

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._checks import Floats
+from ._plan import OnProgress, Plan
+
 if TYPE_CHECKING:
     from .frame import Frame
 
@@ -20,8 +23,22 @@ def flip_package() -> Any:
     return flip_evaluator
 
 
-def flip(frame: "Frame", mask: NDArray[np.bool_] | None) -> float:
-    """Return the mean LDR FLIP between `image` and `truth_image`, over the scored pixels."""
+def flip(
+    plan: Plan, points: NDArray[np.uint32], mask: NDArray[np.bool_] | None, on_progress: OnProgress
+) -> Floats:
+    """Return each point's mean LDR FLIP between `image` and `truth_image`, where it is scored."""
+    from .frame import Frame  # Here, because that module imports this one.
+
+    values: list[float] = []
+    for point in points.tolist():
+        frame = Frame(Plan(plan.scene, plan.light, plan.device, plan.grid.only([point])))
+        values.append(_of_frame(frame, mask))
+        if on_progress:
+            on_progress(len(values))
+    return np.array(values)
+
+
+def _of_frame(frame: "Frame", mask: NDArray[np.bool_] | None) -> float:
     counted = frame.scored if mask is None else frame.scored & mask
     if not counted.any():
         return math.nan

@@ -87,6 +87,11 @@ class Grid:
             result |= dimension.values[place]
         return result
 
+    def only(self, indices: Sequence[int]) -> "Grid":
+        """Return the points with these flat indices, as the cases of one dimension."""
+        values = tuple(map(self.settings_at, indices))
+        return Grid({}, (Dimension("case", tuple(indices), values),))
+
 
 def label(value: Any) -> str:
     """Return the text that stands for a value that is not a scalar."""

@@ -18,6 +18,7 @@ from .scene import Scene
 from .settings import METRICS, SETTINGS, check_names, for_core
 
 Probes = tuple[Floats, Floats] | None
+OnProgress = Callable[[int], object] | None  # Takes the number of points done.
 _METRIC_INDEX = {name: index for index, name in enumerate(METRICS)}
 # They change no score if all the cascades enclose the same thing, as under fit="scene".
 _SPLIT_SETTINGS = frozenset({"cascades", "split_lambda", "splits"})
@@ -128,6 +129,10 @@ class Plan:
         with citing_lines(self.own_filters):
             return self.engine.render(self.core, what, probes)
 
+    def scored(self) -> NDArray[np.bool_]:
+        """Return the flat image of the pixels that metrics count."""
+        return self.engine.trace(self.scene._native, self.light, "scored", None)["scored"] > 0
+
     def evaluate(
         self,
         points: NDArray[np.uint32],
@@ -136,15 +141,17 @@ class Plan:
         mask: NDArray[np.bool_] | None = None,
         maps: int = 0,
         given: Image | None = None,
-        on_progress: Callable[[int], object] | None = None,
+        earlier: "Plan | None" = None,
+        on_progress: OnProgress = None,
     ) -> Floats:
         """Return the core's metrics at these flat indices, as (points, maps or 1, metrics).
 
-        It is fastest with the points in the order of `core.order`.
+        It is fastest with the points in the order of `core.order`. With `earlier`, the same grid
+        for a path's previous frame, the errors are their change since then.
         """
         indices = [_METRIC_INDEX[name] for name in metrics]
         with citing_lines(self.own_filters):
-            flat = self.engine.evaluate(self.core, points, indices, mask, maps, given, on_progress)
+            flat = self.engine.evaluate(self.core, points, indices, mask, maps, given, earlier and earlier.core, on_progress)
         return flat.reshape(len(points), max(maps, 1), len(metrics))
 
 

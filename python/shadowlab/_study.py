@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._checks import Floats
 from ._grid import Grid, label
-from ._plan import Plan, checked_light, refuse_unused
+from ._plan import OnProgress, Plan, checked_light, refuse_unused
 from ._version import __version__
 from .device import DeviceChoice
-from .frame import Frame
 from .metrics import (
-    FRAME_METRICS,
+    OUTER_METRICS,
     check_measurable,
     checked_mask,
     checked_metrics,
@@ -114,7 +113,7 @@ class Study:
         self,
         scene: int,
         points: NDArray[np.uint32],
-        on_progress: Callable[[int], object] | None = None,
+        on_progress: OnProgress = None,
         metrics: Sequence[str] | None = None,
     ) -> Floats:
         """Return (points, maps or 1, metrics). It is fastest in the order of the scene's plan."""
@@ -130,14 +129,8 @@ class Study:
                 maps=self.maps,
                 on_progress=None if others else on_progress,
             )
-        for row, point in enumerate(points if others else ()):
-            frame = Frame(
-                Plan(plan.scene, self.light, self.device, Grid(self.grid.settings_at(int(point))))
-            )
-            for column, name in others:
-                values[row, 0, column] = FRAME_METRICS[name](frame, self.mask)
-            if on_progress:
-                on_progress(row + 1)
+        for column, name in others:
+            values[:, 0, column] = OUTER_METRICS[name](plan, points, self.mask, on_progress)
         return values
 
     def warn_if_empty(self, results: Floats) -> None:

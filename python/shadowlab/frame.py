@@ -69,7 +69,7 @@ class Frame:
     @cached_property
     def scored(self) -> NDArray[np.bool_]:
         """The pixels that metrics count: both of their normals face the light."""
-        return read_only(self._traced("scored")["scored"] > 0)
+        return self._shaped(self._plan.scored())
 
     @cached_property
     def errors(self) -> Mapping[str, Image]:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks
-from ._checks import Image
+from ._checks import Floats, Image
 from ._flip import flip, flip_package
-from ._plan import Plan
+from ._plan import OnProgress, Plan
 from ._shimmer import checked_path, shimmer
 from .scene import Scene
 from .settings import CAUSES, DEFAULT_METRICS, METRICS, unknown
@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from .frame import Frame
 
 Mask = NDArray[np.bool_]
-# Metrics that are computed from a whole frame, by name. Each also takes the mask, if any.
-FRAME_METRICS: dict[str, Callable[["Frame", Mask | None], float]] = {
+# Metrics that are not the core's, by name. Each takes a plan, flat indices of its points, the mask
+# if any and a function for progress, and gives one value for each point.
+OUTER_METRICS: dict[str, Callable[[Plan, NDArray[np.uint32], Mask | None, OnProgress], Floats]] = {
     "shimmer": shimmer,
     "flip": flip,
 }
@@ -35,8 +36,8 @@ def checked_metrics(metrics: str | Sequence[str] | None) -> tuple[str, ...]:
     if not names:
         raise ValueError("metrics is empty: name at least one")
     for name in names:
-        if name not in METRICS and name not in FRAME_METRICS:
-            raise ValueError(unknown("metric", name, [*METRICS, *FRAME_METRICS]))
+        if name not in METRICS and name not in OUTER_METRICS:
+            raise ValueError(unknown("metric", name, [*METRICS, *OUTER_METRICS]))
     return names
 
 
@@ -60,13 +61,12 @@ def checked_mask(scene: Scene, mask: ArrayLike | None) -> Mask | None:
 
 def warn_if_nothing_scored(plan: Plan, mask: Mask | None) -> None:
     """Say why the means are NaN, if that is because no pixel is scored."""
-    native = plan.scene._native
-    scored = plan.engine.trace(native, plan.light, "scored", None)["scored"] > 0
+    scored = plan.scored()
     if (scored if mask is None else scored & mask.ravel()).any():
         return
     if scored.any():
         reason = "the mask leaves out every pixel that faces the light"
-    elif np.isnan(plan.engine.surface(native, "view_depth")).all():
+    elif np.isnan(plan.engine.surface(plan.scene._native, "view_depth")).all():
         reason = "the camera sees no surface"
     else:
         reason = "no visible surface that receives shadows faces the light, within its cone"
@@ -92,16 +92,16 @@ class Metrics(Mapping[str, float]):
     def __getitem__(self, name: str) -> float:
         if name in self._values:
             return self._values[name]
-        if name in FRAME_METRICS:
-            self._values[name] = FRAME_METRICS[name](self._frame, None)
+        if name in OUTER_METRICS:
+            self._values[name] = OUTER_METRICS[name](self._frame._plan, _ONLY_POINT, None, None).item()
         elif name in METRICS:
             self._values |= measure(self._frame._plan, _measured_with(name))
         else:
-            raise KeyError(unknown("metric", name, [*METRICS, *FRAME_METRICS]))
+            raise KeyError(unknown("metric", name, [*METRICS, *OUTER_METRICS]))
         return self._values[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in METRICS or name in FRAME_METRICS
+        return name in METRICS or name in OUTER_METRICS
 
     def __iter__(self) -> Iterator[str]:
         # Whoever iterates reads them all, and one pass is cheaper than one for each family.

@@ -1,13 +1,19 @@
-// The technique's visibility.
+// The technique's visibility, in one layer for each normal offset and its depth bias.
 #include "lookup.glsl"
 #include "screen.glsl"
 #include "each_point.glsl"
 
-uniform vec2 u_biases[1];
+uniform vec2 u_biases[MAX_OFFSETS];
 
 void process(int index) {
     Point point = technique_point(index);
-    vec2 unused;
-    float visible = blended_visibility(lookups_for(index, point), u_biases[0], true, unused);
-    imageStore(u_result, cell_of(index, 0), vec4(min(visible, unoccluded_on_screen(point))));
+    Lookups lookups = lookups_for(index, point);
+    float on_screen = unoccluded_on_screen(point);
+    int offset = 0;
+    do {
+        place_lookups(lookups, offset);
+        vec2 unused;
+        float visible = blended_visibility(lookups, u_biases[offset], true, unused);
+        imageStore(u_result, cell_of(index, offset), vec4(min(visible, on_screen)));
+    } while (MAX_OFFSETS > 1 && ++offset < u_offset_count);
 }

@@ -1,5 +1,5 @@
 // Sums the errors for a batch: of depth biases, which must rise in both of their terms, or of
-// normal offsets.
+// normal offsets, each with a depth bias of its own.
 //
 // A comparing filter's result stays the same until the bias passes the nearest blocker that it saw,
 // so each point runs the filter only where its result can change. What is summed is the change
@@ -10,6 +10,7 @@
 
 layout(local_size_x = GROUP_SIZE) in;
 layout(binding = 9) uniform sampler2DArray u_shifted_ideal;
+layout(binding = 10) uniform sampler2DArray u_earlier;
 // For each sum, its low 16 bits and the rest are added apart, so that neither overflows.
 layout(std430, binding = 1) buffer Sums { ivec2 sums[]; };
 uniform vec2 u_biases[MAX_BATCH];
@@ -97,13 +98,16 @@ float squared_shift(Subject subject, int offset) {
 }
 
 void score_offsets(Subject subject, inout int previous[SUM_COUNT]) {
+    float truth = subject.truth;
     int offset = 0;
     do {
         place_lookups(subject.lookups, offset);
+        if (MOTION != 0)
+            subject.truth = truth + texelFetch(u_earlier, cell_of(subject.index, offset), 0).x;
         subject.ideal = load_ideal(subject.index, offset, subject.truth);
         if (ERRORS != 0) score_bias(subject, offset, previous);
         add_change(offset, SUM_SQUARED_SHIFT, squared_shift(subject, offset), previous);
-    } while (++offset < u_offset_count);
+    } while (MAX_OFFSETS > 1 && ++offset < u_offset_count);
 }
 
 // Returns what the whole batch shares: the counts of points and of contacts, and the aliasing.
@@ -116,7 +120,7 @@ ivec3 score_point(int index) {
                               unoccluded_on_screen(point), truth.y > 1.0);
     int previous[SUM_COUNT];
     for (int sum = 0; sum < SUM_COUNT; ++sum) previous[sum] = 0;
-#if MAX_OFFSETS > 1
+#if MAX_OFFSETS > 1 || MOTION
     score_offsets(subject, previous);
     return ivec3(1, int(subject.contact), 0);
 #else

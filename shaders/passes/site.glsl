@@ -91,8 +91,7 @@ void place_lookup(inout Site site, float normal_amount) {
 
 // `bias` is (constant, slope). The result is in world units, or in depth if that is the unit.
 float bias_amount(Site site, vec2 bias) {
-    const float steepest = 10.0;
-    float slope = min(tangent_of(dot(site.point.normal, site.point.to_light)), steepest);
+    float slope = min(tangent_of(dot(site.point.normal, site.point.to_light)), float(STEEPEST_SLOPE));
     return (bias.x + bias.y * slope) * dot(u_depth_bias_unit, vec3(site.texel_size, 1.0, 1.0));
 }
 

@@ -16,7 +16,7 @@ from .._grid import Dimension, Grid, Values
 from .._progress import ProgressBar
 from .._study import Study
 from ..device import DeviceChoice
-from ..metrics import FRAME_METRICS
+from ..metrics import OUTER_METRICS
 from ..scene import Scene
 from . import _space
 from ._pareto import pareto
@@ -115,9 +115,9 @@ class _Branch:
         plans = trials.part(Grid(settings | middle)).plans
         used = set().union(*(plan.used_names(scored_light_only=True) for plan in plans))
         # A range that this choice ignores is not searched, unless another range may wake it.
-        if not any(each.whole for each in ranges) and not FRAME_METRICS.keys() & trials.metrics:
+        if not any(each.whole for each in ranges) and not OUTER_METRICS.keys() & trials.metrics:
             ranges = [each for each in ranges if each.name in used]
-        shares_passes = not FRAME_METRICS.keys() & trials.metrics and all(
+        shares_passes = not OUTER_METRICS.keys() & trials.metrics and all(
             plan.settings(plan.light).get("bias_side") != "caster" for plan in plans
         )
         cheap = (r for r in ranges if _space.only_moves_lookup(r.name, settings.get("preset")))

@@ -1,0 +1,62 @@
+#include "sweep/motion.hpp"
+
+#include "truth/tracks.hpp"
+
+namespace shadowlab {
+namespace {
+
+constexpr Stage kTracks{"tracks", 12};
+constexpr Stage kTruthChange{"truth change", 12};
+
+std::vector<float> truth_change(HostStages& before, HostStages& after, const Tracks& tracks) {
+  std::vector<float> changes(tracks.sources.size());
+  if (before.scene.geometry == after.scene.geometry && before.light == after.light) return changes;
+  if (before.scene.camera == after.scene.camera) {
+    const Array<float>& earlier = before.truth().visibility;
+    const Array<float>& later = after.truth().visibility;
+    for (std::size_t i = 0; i < changes.size(); ++i)
+      changes[i] = later[tracks.targets[i]] - earlier[tracks.sources[i]];
+    return changes;
+  }
+  // With the same pixels, a soft light is sampled alike and most of its noise cancels.
+  const Truth earlier = trace_truth(before.scene, before.light, before.tracer(), *tracks.after);
+  const Truth later = trace_truth(after.scene, after.light, after.tracer(), *tracks.after);
+  for (std::size_t i = 0; i < changes.size(); ++i)
+    changes[i] = later.visibility[i] - earlier.visibility[i];
+  return changes;
+}
+
+}  // namespace
+
+Motion::Motion(Workspace& workspace, const Scene& earlier, std::size_t light, Pipeline& later,
+               const Mask* mask)
+    : earlier_(workspace, earlier, light) {
+  const std::tuple key{earlier_.seen().id, later.seen().id, mask != nullptr ? mask->id : 0};
+  const Held<Tracks> tracks = workspace.cache.get(kTracks, later.scene.geometry, key, [&] {
+    return find_tracks({earlier, earlier_.light, earlier_.seen()},
+                       {later.scene, later.light, later.seen()},
+                       mask != nullptr ? mask->pixels : std::span<const std::uint8_t>());
+  });
+  truth_change_ = workspace.cache.get(kTruthChange, later.scene.geometry, tracks->id, [&] {
+    const std::vector<float> changes = truth_change(earlier_, later, *tracks);
+    PointData data(later.device(), changes.size(), GL_RG32F);
+    data.fill(later.device(), [&](std::size_t i, int /*layer*/) { return vec2(changes[i], 1); });
+    return data;
+  });
+  earlier_.probe(tracks->before);
+  later.probe(tracks->after);
+}
+
+Reference Motion::reference(const Settings& settings, std::span<const DepthBias> biases,
+                            Offsets offsets) {
+  Device& device = earlier_.device();
+  const Lookup lookup = earlier_.lookup(settings, false, offsets);
+  const auto program = prepare(device, "resolve", lookup);
+  set_biases(*program, biases);
+  Reference reference{truth_change_};
+  reference.earlier = std::make_shared<PointData>(
+      run_for_each_point(device, *program, lookup, GL_R32F, static_cast<int>(biases.size())));
+  return reference;
+}
+
+}  // namespace shadowlab

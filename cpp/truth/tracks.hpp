@@ -1,0 +1,33 @@
+// The world points that one frame of a path scores and the next sees and scores again.
+#pragma once
+
+#include <span>
+
+#include "scene/points.hpp"
+#include "scene/scene.hpp"
+
+namespace shadowlab {
+
+// One light's view of one frame.
+struct Sighting {
+  const Scene& scene;
+  const Light& light;
+  const Points& points;
+};
+
+struct Tracks : Identified {
+  // Each entry is one point in both: `before` has its earlier pixel, and `after` its later one.
+  Held<Points> before, after;
+  // For each, where those pixels are in their frames' own lists.
+  std::vector<std::uint32_t> sources, targets;
+
+  [[nodiscard]] std::size_t bytes() const {
+    return before->bytes() + after->bytes() + bytes_of(sources, targets);
+  }
+};
+
+// `mask`, unless it is empty, narrows the earlier frame's pixels.
+Tracks find_tracks(const Sighting& before, const Sighting& after,
+                   std::span<const std::uint8_t> mask);
+
+}  // namespace shadowlab
