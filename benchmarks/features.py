@@ -5,7 +5,6 @@ import importlib.util
 import itertools
 import subprocess
 import sys
-import tempfile
 
 import numpy as np
 
@@ -56,16 +55,24 @@ def sweep_against_loop(scene: sl.Scene, axis: str, values: list[object], **fixed
     def sweep(_: int) -> None:
         sl.sweep(scene, progress=False, **{axis: values}, **cold())
 
-    times = race({"loop": loop, "sweep": sweep}, repeats=1)
-    each = 1e3 * times["sweep"] / len(values)
-    return f"{each:.3g} ms, {times['loop'] / times['sweep']:.1f}x"
+    def first(_: int) -> None:
+        sl.sweep(scene, progress=False, **{axis: values[:1]}, **cold())
+
+    repeats = 5 if sl.device.choose().is_gpu else 1
+    times = race({"loop": loop, "sweep": sweep, "first": first}, repeats)
+    each, share = 1e3 * times["sweep"] / len(values), times["first"] / times["sweep"]
+    return f"{each:.3g} ms, {times['loop'] / times['sweep']:.1f}x, {share:.0%}"
 
 
 def sweeps_against_loops() -> None:
-    """Default metrics both ways. The loop reuses the cached maps too."""
-    biases = list(np.linspace(0, 4, 16))
+    """Default metrics both ways. The loop reuses the cached maps too.
+
+    The first point's share of a sweep is mostly that of its maps, which both ways must draw.
+    """
+    biases = list(np.linspace(0, 4, 33))
     scenes = {"foliage": sl.scenes.foliage((480, 320)), "ship": load_view("dutch_ship", (960, 640))}
-    print("\n| Sweep: a point, and speed-up over a loop of render (3x) |", " | ".join(scenes), "|")
+    print("\nTime a point, speed-up over a loop of render (3x), and the first point's share")
+    print("| Sweep |", " | ".join(scenes), "|")
     rows: dict[str, list[str]] = {}
     for scene in scenes.values():
         sun, target = scene.lights[0], np.array(scene.camera.target)
@@ -74,8 +81,8 @@ def sweeps_against_loops() -> None:
         soft = scene.replace(lights=sun.replace(angular_diameter=1))
         cases = {
             "depth_bias": (scene, "depth_bias", biases, {}),
-            "normal_bias": (scene, "normal_bias", biases[::2], {}),
-            "kernel": (scene, "kernel", [1, 3, 5, 7], {}),
+            "normal_bias": (scene, "normal_bias", biases, {}),
+            "kernel": (scene, "kernel", [1, 3, 5, 7, 9], {}),
             **{
                 n: (scene, "depth_bias", biases, {"filter": n})
                 for n in ("vsm", "esm", "evsm", "msm")
@@ -91,24 +98,19 @@ def sweeps_against_loops() -> None:
 
 
 def start_up() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        commands = {
-            "python alone": ["-c", "pass"],
-            "import shadowlab (0.3 s)": ["-c", "import shadowlab"],
-            "the courtyard's first metrics (2 s)": [
-                "-c",
-                "import shadowlab as sl; dict(sl.render(sl.scenes.courtyard()).metrics)",
-            ],
-            "shadowlab sweep, 33 biases x 2 resolutions": [
-                *("-m", "shadowlab", "sweep", "courtyard", "--depth-bias", "0:4:33"),
-                *("--resolution", "512,1024", "-o", f"{folder}/study.csv"),
-            ],
-        }
-        print("\nFrom a new process, with the driver's shader cache warm")
-        for name, arguments in commands.items():
-            command = [sys.executable, *arguments]
-            run = {name: lambda _, c=command: subprocess.run(c, check=True, capture_output=True)}
-            print(f"{name}: {race(run, repeats=3)[name]:.2f} s")
+    commands = {
+        "python alone": ["-c", "pass"],
+        "import shadowlab (0.3 s)": ["-c", "import shadowlab"],
+        "the courtyard's first metrics (2 s)": [
+            "-c",
+            "import shadowlab as sl; dict(sl.render(sl.scenes.courtyard()).metrics)",
+        ],
+    }
+    print("\nFrom a new process, with the driver's shader cache warm")
+    for name, arguments in commands.items():
+        command = [sys.executable, *arguments]
+        run = {name: lambda _, c=command: subprocess.run(c, check=True, capture_output=True)}
+        print(f"{name}: {race(run, repeats=3)[name]:.2f} s")
 
 
 def large_study() -> None:

@@ -83,7 +83,7 @@ def compare(scene: sl.Scene, baseline: Baseline, name: str, repeats: int) -> Non
         raise SystemExit(f"The results differ by more than {AGREEMENT}.")
 
 
-def main(names: list[str] | None = None, repeats: int = 3) -> None:
+def main(names: list[str] | None = None, repeats: int = 5) -> None:
     scene = opaque(load_view("sponza", usual_size()))
     frame = sl.render(scene, **FIXED)
     baseline = Baseline(
@@ -101,7 +101,7 @@ def main(names: list[str] | None = None, repeats: int = 3) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     print_header()
     main(arguments.workloads, arguments.repeats)

@@ -5,7 +5,7 @@ import pytest
 
 import shadowlab as sl
 from shadowlab.scenes import shapes
-from support import camera, cube, on_ground, small_courtyard
+from support import camera, cube, on_ground, projected, small_courtyard
 
 SPLIT = ["error", "acne", "peter_panning", "light_bleeding", "edge_error", "uncovered", "aliasing"]
 
@@ -93,6 +93,49 @@ def test_more_biases_than_one_batch_holds_match_single_renders():
         for cause in ("acne", "peter_panning", "edge_error"):
             image_mean = np.nanmean(frame.errors[cause], dtype=np.float64)
             assert float(study[cause][index]) == pytest.approx(image_mean, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("make", "settings"),
+    [
+        (small_courtyard, {"fit": "sphere", "cascade_blend": 0.3, "slope_bias": 0.5}),
+        (small_courtyard, {"filter": "vsm", "fit": "frustum"}),
+        (small_courtyard, {"warp": "lispsm", "cascades": 1, "plane_bias": 1}),
+        (lamp_lit, {"filter": "vogel"}),
+    ],
+)
+def test_normal_biases_that_share_a_dispatch_match_single_renders(make, settings):
+    # More than one batch holds, and far enough to need more of each map than the first does.
+    scene, biases = make(), [*np.linspace(-1, 4, 19), 40]
+    study = sl.sweep(scene, normal_bias=biases, resolution=256, **settings)
+    assert len(np.unique(study.error)) == len(biases)
+    for index in (0, 7, 15, 16, 19):
+        frame = sl.render(scene, normal_bias=biases[index], resolution=256, **settings)
+        assert {name: float(study[name][index]) for name in study} == dict(frame.metrics)
+
+
+@pytest.mark.parametrize("light", [sl.DirectionalLight((-1, -2, 0.5)), sl.PointLight((1, 7, 2))])
+def test_trying_recent_blockers_first_changes_no_ray(light):
+    rng = np.random.default_rng(0)
+    corners = rng.uniform((-6, 0, -6), (6, 4, 6), (300, 1, 3)) + rng.normal(0, 0.5, (300, 3, 3))
+    vertices, faces = corners.reshape(-1, 3), np.arange(900).reshape(3, -1, 3)
+    holes = {"uv": rng.random((900, 2)), "alpha": rng.random((8, 8))}
+    kinds = ({}, {"casts": False}, holes)
+    meshes = (sl.Mesh(vertices, part, **kind) for part, kind in zip(faces, kinds, strict=True))
+    frame = sl.render(on_ground(*meshes, light=light))
+    # The search for the nearest blocker takes no shortcut.
+    unblocked = np.isinf(frame.blocker_distance[frame.scored])
+    assert 0.1 < unblocked.mean() < 0.95
+    np.testing.assert_array_equal(frame.truth[frame.scored], unblocked)
+
+
+def test_points_that_are_uploaded_in_several_parts_all_arrive():
+    view = sl.OrthographicCamera((0, 9, 0), (0, 0, 0), 10, size=(1200, 1001))
+    frame = sl.render(on_ground(view=view), fit="scene", resolution=64, depth_bias=1)
+    u, v, _ = np.moveaxis(projected(frame.maps[0], frame.position), -1, 0)
+    np.testing.assert_allclose(frame.lookups["column"], 64 * u, atol=1e-4)
+    np.testing.assert_allclose(frame.lookups["row"], 64 * v, atol=1e-4)
+    assert frame.metrics["scored_pixels"] == 1200 * 1001
 
 
 @pytest.mark.parametrize("name", ["pcf", "nearest", "pcss", "vsm", "evsm", "msm"])

@@ -90,6 +90,34 @@ def test_a_moving_light_gives_the_area_that_the_shadow_sweeps():
     assert masked.shimmer == pytest.approx(0.5 * 2 / 30)
 
 
+@pytest.mark.parametrize("axis", ["depth_bias", "normal_bias", "kernel"])
+def test_a_sweep_of_shimmer_is_the_change_in_its_frames_images(axis):
+    # The view slides by exactly ten pixels, so the same points are ten columns apart.
+    view = sl.OrthographicCamera((0, 9, 0), (0, 0, 0), 10, size=(100, 100))
+    scene = support.on_ground(support.cube(), view=view, light=sl.DirectionalLight((-1, -1, -0.3)))
+    path = sl.paths.dolly(scene, 2, 3, direction=(1, 0, 0))
+    values = [5, 1, 3] if axis == "kernel" else np.linspace(2, 0.1, 20)
+    fixed = {"fit": "frustum", "cascades": 1, "resolution": 64}
+    study = sl.sweep(path, "shimmer", **{axis: values}, **fixed)
+    for index in (0, 1, -1):
+        settings = fixed | {axis: values[index]}
+        images = np.array([sl.render(each, **settings).visibility for each in path.scenes])
+        expected = np.abs(images[1:, :, :-10] - images[:-1, :, 10:]).mean(dtype=np.float64)
+        assert expected > 1e-4
+        assert study.shimmer[index] == pytest.approx(expected, abs=1e-6)
+        assert study.shimmer[index] == shimmer(path, **settings)
+
+
+def test_an_error_that_swings_from_dark_to_light_everywhere_counts_twice():
+    inverted = sl.Filter(
+        "float visibility(Lookup at) { return 1.0 - lit_nearest(vec2(0.0)); }\n#pragma footprint 1"
+    )
+    view = sl.OrthographicCamera((0, 2, 0), (0, 0, 0), 10, size=(64, 64))
+    bare = support.on_ground(view=view, light=sl.DirectionalLight((0, -1, 0)))
+    roofed = bare.replace(meshes=[*bare.meshes, support.plate((0, 4, 0), 15)])
+    assert shimmer(sl.paths.Path([bare, roofed]), filter=inverted, depth_bias=2, **WHOLE) == 2
+
+
 def test_points_that_become_hidden_are_left_out():
     view = sl.OrthographicCamera((0, 9, 0), (0, 0, 0), 10, size=(100, 100))
     bare = support.on_ground(view=view, light=sl.DirectionalLight((0, -1, 0)))
