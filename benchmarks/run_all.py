@@ -4,7 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ["sweeps", "features", "interfaces", "truth", "explore", "tuning", "loading", "memory", "automatic"]
+BENCHMARKS = [
+    "sweeps",
+    "features",
+    "interfaces",
+    "truth",
+    "explore",
+    "tuning",
+    "loading",
+    "memory",
+    "automatic",
+]
 
 if __name__ == "__main__":
     scripts = [Path(__file__).with_name(f"{name}.py") for name in BENCHMARKS]

@@ -108,9 +108,12 @@ py::array_t<double> evaluate_plan(Engine& engine, const SharedPlan& plan,
                                   const std::optional<InputArray<float>>& given,
                                   const SharedPlan& earlier, const py::object& on_progress) {
   const Evaluation evaluation{
-      to_vector<std::uint32_t>(points), std::move(metrics),
-      mask ? std::make_shared<Mask>(Mask{{}, to_vector<std::uint8_t>(*mask)}) : nullptr, maps,
-      given ? to_vector<float>(*given) : std::vector<float>(), earlier};
+      to_vector<std::uint32_t>(points),
+      std::move(metrics),
+      mask ? std::make_shared<Mask>(Mask{{}, to_vector<std::uint8_t>(*mask)}) : nullptr,
+      maps,
+      given ? to_vector<float>(*given) : std::vector<float>(),
+      earlier};
   return to_numpy(run(
       engine, [=](Workspace& workspace) { return evaluate(workspace, *plan, evaluation); },
       on_progress));

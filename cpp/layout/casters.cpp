@@ -106,7 +106,8 @@ Polygon Casters::polygon(std::uint32_t triangle) const {
   return Polygon({vertex(0), vertex(1), vertex(2)});
 }
 
-Interval Casters::range_within(const Plane& measure, std::span<const Plane> sides, Interval range) const {
+Interval Casters::range_within(const Plane& measure, std::span<const Plane> sides,
+                               Interval range) const {
   const auto enter = [&](const Node& node) {
     if (range.contains(evaluate(measure, node.box)) || inside_by(sides, node.box).high < 0)
       return false;

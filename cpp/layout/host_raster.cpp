@@ -153,7 +153,8 @@ class Scanliner {
     return result;
   }
 
-  SHADOWLAB_WIDE void draw(const Chunk& chunk, const SetUp& set_up, int first_row, int end_row) const {
+  SHADOWLAB_WIDE void draw(const Chunk& chunk, const SetUp& set_up, int first_row,
+                           int end_row) const {
     if (set_up.rows.high < first_row || set_up.rows.low > end_row) return;
     const Material& surface = material(chunk);
     for (const Triangle& triangle : set_up.triangles) {
@@ -293,7 +294,8 @@ void rasterise_on_host(const Casters& casters, const DrawList& list, const ivec2
   Scanliner rasteriser(casters, list, size, depths);
   std::vector<Chunk> chunks;
   for (std::size_t group = 0; group < list.batches.size(); ++group)
-    list.each_chunk(group, kTrianglesPerChunk, [&](const Chunk& chunk) { chunks.push_back(chunk); });
+    list.each_chunk(group, kTrianglesPerChunk,
+                    [&](const Chunk& chunk) { chunks.push_back(chunk); });
   std::size_t triangles = 0;
   for (const Chunk& chunk : chunks) triangles += chunk.count;
   if (2 * triangles > casters.geometry().positions.size()) rasteriser.place_all_vertices();

@@ -28,7 +28,7 @@ using Sums = std::array<double, kSumCount>;
 // What the errors are measured against. Whatever is missing is not measured.
 struct Reference {
   std::shared_ptr<const PointData> truth = nullptr, ideal = nullptr, shifted_ideal = nullptr;
-  std::shared_ptr<const PointData> given = nullptr;  // Scored in place of the technique.
+  std::shared_ptr<const PointData> given = nullptr;    // Scored in place of the technique.
   std::shared_ptr<const PointData> earlier = nullptr;  // Added to the truth; see motion.hpp.
   bool errors = true;
   bool contacts = false;

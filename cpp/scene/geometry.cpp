@@ -19,7 +19,8 @@ float Cutout::sample_wrapped(const vec2& place) const {
   const vec2 first = glm::floor(texel);
   const auto both = [&](int axis) {
     const auto index = static_cast<std::int64_t>(first[axis]);
-    return ivec2(wrapped(index, size[axis], wrap[axis]), wrapped(index + 1, size[axis], wrap[axis]));
+    return ivec2(wrapped(index, size[axis], wrap[axis]),
+                 wrapped(index + 1, size[axis], wrap[axis]));
   };
   return blend(both(0), both(1), texel - first);
 }

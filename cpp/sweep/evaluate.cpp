@@ -109,7 +109,8 @@ class Evaluator {
     }
   }
 
-  [[nodiscard]] std::span<const std::uint32_t> points_from(std::size_t first, std::size_t most) const {
+  [[nodiscard]] std::span<const std::uint32_t> points_from(std::size_t first,
+                                                           std::size_t most) const {
     const auto rest = std::span(evaluation_.points).subspan(first);
     return rest.first(std::clamp<std::size_t>(most, 1, rest.size()));
   }
@@ -213,7 +214,8 @@ Array<double> evaluate(Workspace& workspace, const Plan& plan, const Evaluation&
 Held<PointData> upload_image(Pipeline& pipeline, std::span<const float> image) {
   const Array<Point>& list = pipeline.points().list;
   auto data = std::make_shared<PointData>(pipeline.device(), list.size(), GL_R32F);
-  data->fill(pipeline.device(), [&](std::size_t index, int /*layer*/) { return image[list[index].pixel]; });
+  data->fill(pipeline.device(),
+             [&](std::size_t index, int /*layer*/) { return image[list[index].pixel]; });
   return data;
 }
 

@@ -151,7 +151,8 @@ Held<ViewDepth> Pipeline::view_depth() {
   });
 }
 
-Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& layout_settings, Offsets offsets) {
+Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& layout_settings,
+                             Offsets offsets) {
   Lookup lookup{scene, light, settings, layout(layout_settings)};
   if (!offsets.empty()) lookup.offsets.assign(offsets.begin(), offsets.end());
   lookup.points =
@@ -160,7 +161,8 @@ Lookup Pipeline::bare_lookup(const Settings& settings, const LayoutSettings& lay
     const Held<Ground> found = ground(settings.layout);
     lookup.can_receive = cached(kDeviceGround, found->id, [&] {
       PointData data(device(), found->can_receive.size(), GL_R32F);
-      data.fill(device(), [&](std::size_t index, int /*layer*/) { return found->can_receive[index]; });
+      data.fill(device(),
+                [&](std::size_t index, int /*layer*/) { return found->can_receive[index]; });
       return data;
     });
   }
@@ -211,7 +213,7 @@ Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift, Of
   lookup.shift = settings.layout.technique == Technique::planar ? dvec2(0) : shift;
   const Filter& filter = *settings.filter;
   const std::tuple key{lookup.layout->id, points().id,    lookup.filter().id, filter.mipmaps,
-                       filter.footprint,  settings.place, lookup.shift, lookup.offsets};
+                       filter.footprint,  settings.place, lookup.shift,       lookup.offsets};
   return cached(kIdeal, key, [&] {
     DepthSettings plain;
     plain.rasteriser = settings.depth.rasteriser;
@@ -220,11 +222,13 @@ Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift, Of
     const Held<PointData> truth_data = device_truth(false, nullptr);
     const auto program = prepare(device(), "ideal", lookup);
     program->bind("u_truth", *truth_data->texture);
-    return run_for_each_point(device(), *program, lookup, GL_R32F, static_cast<int>(lookup.offsets.size()));
+    return run_for_each_point(device(), *program, lookup, GL_R32F,
+                              static_cast<int>(lookup.offsets.size()));
   });
 }
 
-Reference Pipeline::reference(const Settings& settings, const Needs& needs, const Mask* mask, Offsets offsets) {
+Reference Pipeline::reference(const Settings& settings, const Needs& needs, const Mask* mask,
+                              Offsets offsets) {
   Reference reference{device_truth(needs.contacts, mask)};
   reference.errors = needs.errors;
   reference.contacts = needs.contacts;

@@ -77,7 +77,8 @@ class Pipeline : public HostStages {
   // Without `whole`, only the texels that the camera's points can read are drawn.
   Lookup lookup(const Settings& settings, bool whole = false, Offsets offsets = {});
   Held<PointData> ideal(const Settings& settings, const dvec2& shift, Offsets offsets = {});
-  Reference reference(const Settings& settings, const Needs& needs, const Mask* mask, Offsets offsets = {});
+  Reference reference(const Settings& settings, const Needs& needs, const Mask* mask,
+                      Offsets offsets = {});
 
   // The parts of the depth pass, for timing it alone.
   DepthMaps draw(const Lookup& lookup, const DepthSettings& depth, std::span<const DrawList> lists);
@@ -90,7 +91,8 @@ class Pipeline : public HostStages {
 
   Held<Ground> ground(const LayoutSettings& settings);
   Held<Casters> drawn_casters(const LayoutSettings& settings);
-  Lookup bare_lookup(const Settings& settings, const LayoutSettings& layout_settings, Offsets offsets);
+  Lookup bare_lookup(const Settings& settings, const LayoutSettings& layout_settings,
+                     Offsets offsets);
   std::optional<int> margin(const Lookup& lookup, bool whole);
   Held<DepthMaps> depth(const Lookup& lookup, const DepthSettings& settings, const dvec2& shift,
                         std::optional<int> margin);

@@ -25,7 +25,8 @@ Facet::Facet(const Geometry& geometry, std::uint32_t triangle, const dvec3& anch
   normal_ = glm::cross(to_second_, to_third_);
   normal_length_ = glm::length(normal_);
   const Box box = box_of(corners);
-  thickness_ = rounding * glm::dot(glm::abs(normal_), glm::abs(box.centre() - anchor) + box.size() / 2.0);
+  thickness_ =
+      rounding * glm::dot(glm::abs(normal_), glm::abs(box.centre() - anchor) + box.size() / 2.0);
 }
 
 SHADOWLAB_WIDE LaneSet Facet::clear_of(const Packet& packet, double scale) const {
@@ -50,9 +51,10 @@ SHADOWLAB_WIDE Crossings Facet::cross(const Packet& packet) const {
     const double distance = found.distances[lane] = glm::dot(offset, normal_) * scale;
     // Neighbours overlap a little, so that no ray slips between them.
     constexpr double kLeastWeight = -16 * kDoubleRounding;
-    return static_cast<bool>(static_cast<int>(second >= kLeastWeight) & static_cast<int>(third >= kLeastWeight) &
-           static_cast<int>(1 - second - third >= kLeastWeight) & static_cast<int>(distance > 0) &
-           static_cast<int>(distance < packet.lengths[lane]));
+    return static_cast<bool>(
+        static_cast<int>(second >= kLeastWeight) & static_cast<int>(third >= kLeastWeight) &
+        static_cast<int>(1 - second - third >= kLeastWeight) & static_cast<int>(distance > 0) &
+        static_cast<int>(distance < packet.lengths[lane]));
   });
   return found;
 }

@@ -55,7 +55,8 @@ Array<std::uint32_t> find_triangles(const Scene& scene, const Light& light, cons
     Packet packet;
     for (std::size_t i = first; i < std::min(first + kPacketSize, positions.size()); ++i) {
       const dvec3 to_light = light.direction_from(positions[i]);
-      const double reach = kReachInResolutions * resolution_at(positions[i] - tracer.anchor(), scale);
+      const double reach =
+          kReachInResolutions * resolution_at(positions[i] - tracer.anchor(), scale);
       packet.add({positions[i] + to_light * reach, -to_light}, 2 * reach);
     }
     const Hits hits = tracer.intersect(packet);
@@ -67,7 +68,8 @@ Array<std::uint32_t> find_triangles(const Scene& scene, const Light& light, cons
 }  // namespace
 
 bool faces(const Light& light, const Point& point) {
-  return classify(light, light.direction_from(point.position), point.normal, point.normal) == kScored;
+  return classify(light, light.direction_from(point.position), point.normal, point.normal) ==
+         kScored;
 }
 
 Points gather_points(const Scene& scene, const Light& light, const Receivers& receivers) {

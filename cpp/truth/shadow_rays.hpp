@@ -25,8 +25,9 @@ struct ShadowPacket : Packet {
   [[nodiscard]] bool is_full() const { return count == kPacketSize; }
 };
 
-// Calls `report(index, blocked)` for each ray, in any order. Neighbouring rays tend to meet the same
-// few blockers, so those are tried first, and the rays that pass them are packed anew for Embree.
+// Calls `report(index, blocked)` for each ray, in any order. Neighbouring rays tend to meet the
+// same few blockers, so those are tried first, and the rays that pass them are packed anew for
+// Embree.
 template <class Report>
 class OcclusionRays {
  public:

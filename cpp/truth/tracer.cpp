@@ -79,7 +79,8 @@ struct alignas(32) Validity {
   Lanes<int> lanes;
 };
 
-SHADOWLAB_WIDE Validity fill(RTCRay8& __restrict rays, const Packet& __restrict packet, dvec3 anchor) {
+SHADOWLAB_WIDE Validity fill(RTCRay8& __restrict rays, const Packet& __restrict packet,
+                             dvec3 anchor) {
   Validity valid;
 #pragma GCC unroll 1
   for (int lane = 0; lane < kPacketSize; ++lane) {
@@ -97,7 +98,8 @@ SHADOWLAB_WIDE Validity fill(RTCRay8& __restrict rays, const Packet& __restrict 
     rays.mask[lane] = ~0U;
     rays.id[lane] = lane;
     rays.flags[lane] = 0;
-    valid.lanes[lane] = -(static_cast<int>(lane < packet.count) & static_cast<int>(rays.tfar[lane] > 0));
+    valid.lanes[lane] =
+        -(static_cast<int>(lane < packet.count) & static_cast<int>(rays.tfar[lane] > 0));
   }
   return valid;
 }
@@ -106,7 +108,8 @@ LaneSet solid_lanes(const Geometry& geometry, std::uint32_t triangle, const Cros
                     LaneSet lanes) {
   if (lanes == 0 || !geometry.mesh(triangle).material.is_cut_out()) return lanes;
   each_lane(lanes, [&](int lane) {
-    if (!geometry.is_solid(triangle, {crossings.second_weights[lane], crossings.third_weights[lane]}))
+    if (!geometry.is_solid(triangle,
+                           {crossings.second_weights[lane], crossings.third_weights[lane]}))
       lanes ^= 1U << lane;
   });
   return lanes;
@@ -146,7 +149,9 @@ struct Tracer::Query {
         if ((stoppable & ray) != 0 && query->last_blocker != nullptr) *query->last_blocker = facet;
       }
       if ((stoppable & ray) == 0 ||
-          (tracer.has_cutouts_ && !tracer.geometry_.is_solid(triangle, {RTCHitN_u(hits, count, lane), RTCHitN_v(hits, count, lane)})))
+          (tracer.has_cutouts_ &&
+           !tracer.geometry_.is_solid(
+               triangle, {RTCHitN_u(hits, count, lane), RTCHitN_v(hits, count, lane)})))
         arguments->valid[lane] = 0;
     }
   }
@@ -158,14 +163,16 @@ struct Tracer::Query {
     const std::uint32_t triangle = tracer.huge_[arguments->primID];
     const Facet facet(tracer.geometry_, triangle, tracer.anchor_, kDoubleRounding);
     const Crossings found = facet.cross(*query->packet);
-    const LaneSet hit = solid_lanes(tracer.geometry_, triangle, found,
-                                    found.lanes & (query->rules != nullptr ? query->stoppable_by(facet) : ~0U));
+    const LaneSet hit =
+        solid_lanes(tracer.geometry_, triangle, found,
+                    found.lanes & (query->rules != nullptr ? query->stoppable_by(facet) : ~0U));
     for (unsigned lane = 0; lane < arguments->N; ++lane) {
       if (arguments->valid[lane] == 0) continue;
       const unsigned ray = RTCRayN_id(rays, arguments->N, lane);
       float& length = RTCRayN_tfar(rays, arguments->N, lane);
       if ((hit >> ray & 1) == 0 || found.distances[ray] >= length) continue;
-      length = report(lane, Hit{triangle, static_cast<float>(found.distances[ray]),
+      length = report(lane, Hit{triangle,
+                                static_cast<float>(found.distances[ray]),
                                 {found.second_weights[ray], found.third_weights[ray]}});
     }
   }
@@ -201,7 +208,10 @@ struct Tracer::Query {
 };
 
 Tracer::Tracer(const Geometry& geometry, const dvec3& anchor, double scale)
-    : geometry_(geometry), anchor_(anchor), has_cutouts_(!geometry.cutouts.empty()), scene_(rtcNewScene(device()), rtcReleaseScene) {
+    : geometry_(geometry),
+      anchor_(anchor),
+      has_cutouts_(!geometry.cutouts.empty()),
+      scene_(rtcNewScene(device()), rtcReleaseScene) {
   const std::shared_ptr<RTCGeometryTy> mesh(rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE),
                                             rtcReleaseGeometry);
   auto* positions = static_cast<vec3*>(rtcSetNewGeometryBuffer(mesh.get(), RTC_BUFFER_TYPE_VERTEX,

@@ -25,8 +25,8 @@ class Matcher {
     const dvec4 place = pixel_from_world_ * dvec4(point.position, 1);
     const dvec2 pixel = dvec2(place) / place.w;
     const bool in_view = place.z > camera.near.value_or(0) &&
-                         place.z <= camera.far.value_or(kInfinity) && pixel.x >= 0 && pixel.y >= 0 &&
-                         pixel.x < camera.size.x && pixel.y < camera.size.y;
+                         place.z <= camera.far.value_or(kInfinity) && pixel.x >= 0 &&
+                         pixel.y >= 0 && pixel.x < camera.size.x && pixel.y < camera.size.y;
     if (!in_view) return kNone;
     const std::uint32_t index = index_of_pixel_[static_cast<std::size_t>(pixel.y) * camera.size.x +
                                                 static_cast<std::size_t>(pixel.x)];
@@ -36,7 +36,8 @@ class Matcher {
     const dvec3 apart = seen.position - point.position;
     const double gap = std::max(std::abs(glm::dot(apart, dvec3(point.normal))),
                                 std::abs(glm::dot(apart, dvec3(seen.normal))));
-    const bool same = gap <= camera.pixel_size_at(place.z) && glm::dot(point.normal, seen.normal) > 0;
+    const bool same =
+        gap <= camera.pixel_size_at(place.z) && glm::dot(point.normal, seen.normal) > 0;
     return same && faces(after_.light, point) ? index : kNone;
   }
 
@@ -71,7 +72,8 @@ Tracks find_tracks(const Sighting& before, const Sighting& after,
   // Where several land on one pixel, the first in the image counts.
   std::vector<std::uint32_t> first_pixel(later.size(), kNone);
   for (std::size_t i = 0; i < earlier.size(); ++i) {
-    if (matches[i] != kNone) first_pixel[matches[i]] = std::min(first_pixel[matches[i]], earlier[i].pixel);
+    if (matches[i] != kNone)
+      first_pixel[matches[i]] = std::min(first_pixel[matches[i]], earlier[i].pixel);
   }
   Tracks tracks;
   for (std::uint32_t i = 0; i < earlier.size(); ++i) {

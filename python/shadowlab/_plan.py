@@ -151,7 +151,9 @@ class Plan:
         """
         indices = [_METRIC_INDEX[name] for name in metrics]
         with citing_lines(self.own_filters):
-            flat = self.engine.evaluate(self.core, points, indices, mask, maps, given, earlier and earlier.core, on_progress)
+            flat = self.engine.evaluate(
+                self.core, points, indices, mask, maps, given, earlier and earlier.core, on_progress
+            )
         return flat.reshape(len(points), max(maps, 1), len(metrics))
 
 

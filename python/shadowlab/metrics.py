@@ -93,7 +93,9 @@ class Metrics(Mapping[str, float]):
         if name in self._values:
             return self._values[name]
         if name in OUTER_METRICS:
-            self._values[name] = OUTER_METRICS[name](self._frame._plan, _ONLY_POINT, None, None).item()
+            self._values[name] = OUTER_METRICS[name](
+                self._frame._plan, _ONLY_POINT, None, None
+            ).item()
         elif name in METRICS:
             self._values |= measure(self._frame._plan, _measured_with(name))
         else:

@@ -46,8 +46,9 @@ float run_filter(Site site, vec2 bias, bool presumed_lit) {
     at.noise = site.point.noise;
     at.depth_range = -1.0 / dot(site.linear.xyz, site.point.to_light);
     float lowered = bias_amount(site, bias) / (u_depth_bias_unit.z > 0.0 ? 1.0 : at.depth_range);
-    at.depth = clamp(
-        dot(site.linear, vec4(site.position, 1.0)) - (BLURRED + SUMMED != 0 ? lowered : 0.0), 0.0, 1.0);
+    at.depth =
+        clamp(dot(site.linear, vec4(site.position, 1.0)) - (BLURRED + SUMMED != 0 ? lowered : 0.0),
+              0.0, 1.0);
 
     float visible = visibility(at);
     require_within(visible - 0.5, 0.501);

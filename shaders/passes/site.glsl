@@ -78,7 +78,8 @@ void place_lookup(inout Site site, float normal_amount) {
     vec3 offset = normal_amount * site.unit_offset;
     float growth = max(1.0 + dot(site.w_gradient, offset) / site.place.w, 1e-3);
     site.position = site.point.position + offset;
-    vec4 place = vec4(site.place.xyz + site.step_from_world * offset / growth, site.place.w * growth);
+    vec4 place =
+        vec4(site.place.xyz + site.step_from_world * offset / growth, site.place.w * growth);
     site.lookup = place.xyz + vec3(u_shift, 0.0);
     site.lookup.xy = clamp(site.lookup.xy, -u_map_size, 2.0 * u_map_size);
     site.texel = ivec2(floor(site.lookup.xy));
@@ -91,7 +92,8 @@ void place_lookup(inout Site site, float normal_amount) {
 
 // `bias` is (constant, slope). The result is in world units, or in depth if that is the unit.
 float bias_amount(Site site, vec2 bias) {
-    float slope = min(tangent_of(dot(site.point.normal, site.point.to_light)), float(STEEPEST_SLOPE));
+    float slope =
+        min(tangent_of(dot(site.point.normal, site.point.to_light)), float(STEEPEST_SLOPE));
     return (bias.x + bias.y * slope) * dot(u_depth_bias_unit, vec3(site.texel_size, 1.0, 1.0));
 }
 
