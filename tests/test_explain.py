@@ -131,10 +131,12 @@ def test_pixels_without_a_lookup_say_why():
         frame.explain(1.5, 0)
 
 
-def test_save_writes_every_array_and_loads_without_pickle(tmp_path):
+@pytest.mark.parametrize("compress", [False, True])
+def test_save_writes_every_array_and_loads_without_pickle(tmp_path, compress):
     frame = under_plate(filter="vsm", resolution=64)
-    frame.save(tmp_path / "frame.npz")
+    frame.save(tmp_path / "frame.npz", compress=compress)
     with np.load(tmp_path / "frame.npz") as saved:
+        assert (saved.zip.infolist()[0].compress_type != 0) == compress
         public = [name for name in dir(frame) if not name.startswith("_")]
         arrays = [name for name in public if isinstance(getattr(frame, name), np.ndarray)]
         assert {"blocker_distance", "map_depth", "image"} < set(arrays)

@@ -166,6 +166,8 @@ SharedTexture TexturePool::acquire(const TextureShape& shape) {
   } else {
     texture = std::move(*match);
     idle_.erase(match);
+    // GL does not order image stores after earlier reads, nor uploads after image stores.
+    glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT);
   }
   return {texture.release(), [this](Texture* released) {
             idle_.emplace_front(released);

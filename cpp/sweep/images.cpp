@@ -82,6 +82,8 @@ Images render_images(Pipeline& pipeline, const Settings& settings, std::string_v
   } else if (const Lookup lookup = pipeline.lookup(settings); what == "visibility") {
     images["visibility"] = visibility_image(
         points, run_for_each_point(device, *prepare(device, "resolve", lookup), lookup, GL_R32F));
+  } else if (what == "map") {
+    images = channel_images(points, inspect(device, lookup), {"map"}, false);
   } else {
     images = channel_images(
         points, inspect(device, lookup),

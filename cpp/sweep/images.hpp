@@ -10,7 +10,7 @@ using Images = std::map<std::string, Array<float>>;
 // `what` is "truth", "scored" or "blockers", which need no device.
 Images trace_images(HostStages& stages, std::string_view what);
 
-// `what` is "visibility", "ideal", "errors" or "lookups".
+// `what` is "visibility", "ideal", "errors", "lookups", or "map" for that one of the lookups.
 Images render_images(Pipeline& pipeline, const Settings& settings, std::string_view what);
 
 // One map's depth, 0 nearest the light.

@@ -149,10 +149,11 @@ class Plan:
         It is fastest with the points in the order of `core.order`. With `earlier`, the same grid
         for a path's previous frame, the errors are their change since then.
         """
+        before = None if earlier is None else earlier.core
         indices = [_METRIC_INDEX[name] for name in metrics]
         with citing_lines(self.own_filters):
             flat = self.engine.evaluate(
-                self.core, points, indices, mask, maps, given, earlier and earlier.core, on_progress
+                self.core, points, indices, mask, maps, given, before, on_progress
             )
         return flat.reshape(len(points), max(maps, 1), len(metrics))
 

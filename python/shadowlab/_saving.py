@@ -20,7 +20,7 @@ _ARRAYS = (
 )
 
 
-def save(frame: "Frame", path: str | PathLike[str]) -> None:
+def save(frame: "Frame", path: str | PathLike[str], compress: bool) -> None:
     """Write an .npz file that loads without pickle."""
     if Path(path).suffix != ".npz":
         raise ValueError(
@@ -37,4 +37,4 @@ def save(frame: "Frame", path: str | PathLike[str]) -> None:
                 arrays[f"map{index}_{part}"] = value
     arrays["settings"] = json.dumps(frame.settings, default=label)
     arrays |= {"light": frame.light, "device": frame.device.name, "shadowlab_version": __version__}
-    np.savez_compressed(path, **arrays)
+    (np.savez_compressed if compress else np.savez)(path, **arrays)

@@ -26,7 +26,7 @@ def shimmer(
     mask: NDArray[np.bool_] | None,
     on_progress: OnProgress,
 ) -> Floats:
-    """Return each point's mean over every step of the path. `mask` applies to each earlier frame."""
+    """Return each point's mean over all the path's steps. `mask` narrows each earlier frame."""
     scenes = checked_path(plan.scene).scenes
     grid = plan.grid.only(points.tolist())
     plans = (Plan(scene, plan.light, plan.device, grid) for scene in scenes)

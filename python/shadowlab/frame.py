@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _saving, plot
-from ._checks import Floats, Image, read_only
+from ._checks import Floats, Image, flag, read_only
 from ._plan import Plan, checked_light
 from .explaining import Explanation, explain
 from .maps import ATLAS_NAMES, Atlas, ShadowMap
@@ -96,7 +96,7 @@ class Frame:
     @cached_property
     def map_index(self) -> NDArray[np.int32]:
         """Which of `maps` each pixel reads, the heavier one in a blend; -1 for none."""
-        return read_only(np.nan_to_num(self.lookups["map"], nan=-1).astype(np.int32))
+        return read_only(np.fmax(self._rendered("map")["map"], -1).astype(np.int32))
 
     @property
     def map_depth(self) -> Image:
@@ -220,9 +220,12 @@ class Frame:
         """Say why the pixel in column `x` and row `y` has its shadow, and draw the texels."""
         return explain(self, x, y)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write all the arrays, the maps and the settings to one .npz file."""
-        _saving.save(self, path)
+    def save(self, path: str | PathLike[str], *, compress: bool = False) -> None:
+        """Write all the arrays, the maps and the settings to one .npz file.
+
+        `compress` makes it about a third of the size, and takes over ten times as long.
+        """
+        _saving.save(self, path, flag("compress", compress))
 
     def _repr_png_(self) -> bytes:
         from .plot._canvas import png

@@ -73,7 +73,7 @@ def visibility_at(
     plan = single_point(scene, light, device, settings)
     shape, probes = _probes(points, normals)
     visibility = plan.images("visibility", probes)["visibility"]
-    if outside := np.count_nonzero(plan.images("lookups", probes)["map"] < 0):
+    if outside := np.count_nonzero(plan.images("map", probes)["map"] < 0):
         warnings.warn(
             f"{outside} of {visibility.size} points lie outside every map, so they count as lit. "
             'Maps cover what the camera sees; fit="scene" covers everything.',

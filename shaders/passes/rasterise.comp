@@ -103,9 +103,8 @@ void fill_column(Triangle triangle, int column, int first_row, int end_row) {
     vec3 starts = mix(vec3(-1e6), crossings - 0.5, greaterThan(per_row, vec3(0.0)));
     vec3 ends = mix(vec3(1e6), crossings + 1.5, lessThan(per_row, vec3(0.0)));
     int end = min(end_row, int(min(ends.x, min(ends.y, ends.z))));
-    int row = max(first_row, int(max(starts.x, max(starts.y, starts.z))));
-    for (dvec3 weights = top + triangle.per_row * double(row); row < end;
-         ++row, weights += triangle.per_row) {
+    for (int row = max(first_row, int(max(starts.x, max(starts.y, starts.z)))); row < end; ++row) {
+        dvec3 weights = top + triangle.per_row * double(row);
         if (any(lessThan(weights, triangle.least))) continue;
 #if CUT_OUT
         vec3 in_world = vec3(weights) * triangle.inverse_w;
