@@ -110,10 +110,11 @@ void fill_column(Triangle triangle, int column, int first_row, int end_row) {
         vec3 in_world = vec3(weights) * triangle.inverse_w;
         if (!is_solid(triangle.uv * (in_world / (in_world.x + in_world.y + in_world.z)))) continue;
 #endif
-        // Floats that are not negative order as their bits do.
-        uint bits =
-            floatBitsToUint(clamp(float(dot(weights, triangle.depths)), 0.0, 1.0)) & 0x7FFFFFFFu;
-        imageAtomicMin(u_target, ivec3(column, row, triangle.map), bits);
+        // Floats that are not negative order as their bits do. NVIDIA's compiler can drop a clamp
+        // of the float itself.
+        int bits = floatBitsToInt(float(dot(weights, triangle.depths)));
+        imageAtomicMin(u_target, ivec3(column, row, triangle.map),
+                       uint(clamp(bits, 0, floatBitsToInt(1.0))));
     }
 }
 
