@@ -5,7 +5,7 @@ import pytest
 
 import shadowlab as sl
 from shadowlab.scenes import shapes
-from support import camera, cube, on_ground, projected, small_courtyard
+from support import along_x, camera, cube, on_ground, projected, small_courtyard
 
 SPLIT = ["error", "acne", "peter_panning", "light_bleeding", "edge_error", "uncovered", "aliasing"]
 
@@ -127,6 +127,15 @@ def test_trying_recent_blockers_first_changes_no_ray(light):
     unblocked = np.isinf(frame.blocker_distance[frame.scored])
     assert 0.1 < unblocked.mean() < 0.95
     np.testing.assert_array_equal(frame.truth[frame.scored], unblocked)
+
+
+def test_rays_exactly_through_an_edge_get_the_same_answer_in_any_order():
+    scene = on_ground(cube((0, 1, 0)), cube((1.5, 1, -1.5)), light=sl.DirectionalLight((1, -1, 0)))
+    points = along_x(*np.mgrid[-40:41, -40:41] / 10).reshape(-1, 3)
+    order = np.random.default_rng(0).permutation(len(points))
+    truth = sl.truth_at(scene, points)
+    assert 0.9 < truth.mean() < 0.99
+    np.testing.assert_array_equal(sl.truth_at(scene, points[order]), truth[order])
 
 
 def test_points_that_are_uploaded_in_several_parts_all_arrive():

@@ -118,6 +118,15 @@ def test_an_error_that_swings_from_dark_to_light_everywhere_counts_twice():
     assert shimmer(sl.paths.Path([bare, roofed]), filter=inverted, depth_bias=2, **WHOLE) == 2
 
 
+def test_points_that_leave_a_spots_cone_are_left_out():
+    view = sl.OrthographicCamera((0, 9, 0), (0, 0, 0), 10, size=(40, 40))
+    scene = support.on_ground(view=view, light=sl.SpotLight((0, 4, 0), (0, -1, 0), 40))
+    # Moving by under half a pixel puts some points outside the cone on pixels that are inside it.
+    moved = view.replace(eye=(0.1, 9, 0), target=(0.1, 0, 0))
+    later = scene.replace(camera=moved, lights=scene.lights[0].replace(half_angle=30))
+    assert shimmer(sl.paths.Path([scene, later]), filter=GREY) == 0
+
+
 def test_points_that_become_hidden_are_left_out():
     view = sl.OrthographicCamera((0, 9, 0), (0, 0, 0), 10, size=(100, 100))
     bare = support.on_ground(view=view, light=sl.DirectionalLight((0, -1, 0)))

@@ -107,13 +107,12 @@ py::array_t<double> evaluate_plan(Engine& engine, const SharedPlan& plan,
                                   const std::optional<InputArray<std::uint8_t>>& mask, int maps,
                                   const std::optional<InputArray<float>>& given,
                                   const SharedPlan& earlier, const py::object& on_progress) {
-  const Evaluation evaluation{
-      to_vector<std::uint32_t>(points),
-      std::move(metrics),
-      mask ? std::make_shared<Mask>(Mask{{}, to_vector<std::uint8_t>(*mask)}) : nullptr,
-      maps,
-      given ? to_vector<float>(*given) : std::vector<float>(),
-      earlier};
+  const Evaluation evaluation{to_vector<std::uint32_t>(points),
+                              std::move(metrics),
+                              mask ? to_vector<std::uint8_t>(*mask) : std::vector<std::uint8_t>(),
+                              maps,
+                              given ? to_vector<float>(*given) : std::vector<float>(),
+                              earlier};
   return to_numpy(run(
       engine, [=](Workspace& workspace) { return evaluate(workspace, *plan, evaluation); },
       on_progress));

@@ -49,7 +49,7 @@ void rasterise_in_compute(Device& device, const DeviceCasters& casters,
     regions.push_back(list.region);
   }
   const auto program_for = [&](Step step, const Material& material) {
-    auto program = device.shaders.program("rasterise", {{"STEP_CLEAR", step == Step::clear},
+    auto program = device.watched_program("rasterise", {{"STEP_CLEAR", step == Step::clear},
                                                         {"STEP_TRIANGLES", step == Step::triangles},
                                                         {"STEP_TILES", step == Step::tiles},
                                                         {"CUT_OUT", material.is_cut_out()},

@@ -18,11 +18,11 @@ Device::Device(int index, ShaderSources sources)
 
 std::shared_ptr<const gl::Program> Device::watched_program(std::string_view pass,
                                                            gl::Defines defines,
-                                                           const Snippet& filter) {
+                                                           const Snippet* filter) {
   defines.insert(defines.end(), {{"FAULT_CUT_SHORT", kCutShort},
                                  {"FAULT_OUT_OF_RANGE", kOutOfRange},
                                  {"FAULT_BEYOND_FOOTPRINT", kBeyondFootprint}});
-  auto program = shaders.program(pass, defines, &filter);
+  auto program = shaders.program(pass, defines, filter);
   program->set("u_canary_steps", 7);
   faults_.bind_storage(0);
   return program;

@@ -18,7 +18,7 @@ class Device {
 
   // Compiles with the fault codes defined, and points the shader at the fault buffer.
   std::shared_ptr<const gl::Program> watched_program(std::string_view pass, gl::Defines defines,
-                                                     const Snippet& filter);
+                                                     const Snippet* filter = nullptr);
   // Waits for the device. Throws CutShort, or says what a filter did wrong.
   void check_faults() { read_sums(0); }
   // The same, and gives the first integers of `sums` until the next call.

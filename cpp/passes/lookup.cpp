@@ -175,7 +175,7 @@ double table_scale(const Filter& filter) {
 std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
                                            const Lookup& lookup, gl::Defines defines) {
   for (const auto& define : defines_for(device, lookup)) defines.push_back(define);
-  auto program = device.watched_program(pass, std::move(defines), *lookup.filter().snippet);
+  auto program = device.watched_program(pass, std::move(defines), lookup.filter().snippet.get());
   set_camera_and_light(*program, lookup);
   set_maps(*program, lookup);
   set_tests(*program, lookup);

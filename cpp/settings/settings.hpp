@@ -153,7 +153,7 @@ struct Settings {
   std::shared_ptr<const Filter> filter;  // Derived.
   PlaceSettings place;
   TestSettings test;
-  DepthBias bias;  // Points that differ only here share a dispatch.
+  DepthBias bias;  // Points that differ only here are the cheapest to sweep.
   BiasSide bias_side = BiasSide::receiver;
   bool normal_bias_by_filter = false;
   ShadingSettings shading;

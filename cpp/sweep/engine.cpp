@@ -68,8 +68,8 @@ void Engine::serve() {
       job.work(workspace_);
     } catch (const CutShort&) {
       failure = std::make_exception_ptr(
-          DeviceError("the driver cut the filter's loops short (Mesa allows 65,535 iterations in "
-                      "all for one point): use fewer taps"));
+          DeviceError("the driver cut a shader's loops short (Mesa allows 65,535 iterations in all "
+                      "for one point): use fewer taps, or a rasteriser other than \"compute\""));
     } catch (...) {
       failure = std::current_exception();
     }

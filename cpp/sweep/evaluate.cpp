@@ -33,12 +33,12 @@ class Evaluator {
       : pipeline_(workspace, plan.scene, plan.light),
         plan_(plan),
         evaluation_(evaluation),
+        mask_(pipeline_.mask(evaluation.mask)),
         needs_(needs_of(evaluation.metrics)),
         parts_(std::max(evaluation.maps, 1)),
         results_(evaluation.points.size() * parts_ * evaluation.metrics.size()) {
     if (evaluation.earlier) {
-      motion_.emplace(workspace, evaluation.earlier->scene, plan.light, pipeline_,
-                      evaluation.mask.get());
+      motion_.emplace(workspace, evaluation.earlier->scene, plan.light, pipeline_, mask_.get());
     }
   }
 
@@ -66,7 +66,7 @@ class Evaluator {
     return plan_.points.at(evaluation_.points[position]);
   }
   [[nodiscard]] bool is_scored(const Point& point) const {
-    return point.scored && (!evaluation_.mask || evaluation_.mask->pixels[point.pixel] != 0);
+    return point.scored && (!mask_ || mask_->pixels[point.pixel] != 0);
   }
   [[nodiscard]] int only_map(std::size_t part) const {
     return evaluation_.maps == 0 ? -1 : static_cast<int>(part);
@@ -133,8 +133,7 @@ class Evaluator {
       const BiasBatch own = BiasBatch::of_offsets(plan, points_from(first, batch.size()));
       return motion_->reference(plan.points.at(evaluation_.points[first]), own.biases, own.offsets);
     }
-    Reference reference =
-        pipeline_.reference(settings(first), needs_, evaluation_.mask.get(), batch.offsets);
+    Reference reference = pipeline_.reference(settings(first), needs_, mask_.get(), batch.offsets);
     reference.given = given_;
     return reference;
   }
@@ -196,6 +195,7 @@ class Evaluator {
   Pipeline pipeline_;
   const Plan& plan_;
   const Evaluation& evaluation_;
+  Held<Mask> mask_;
   Needs needs_;
   std::size_t parts_;
   Array<double> results_;

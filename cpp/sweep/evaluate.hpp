@@ -9,7 +9,7 @@ namespace shadowlab {
 struct Evaluation {
   std::vector<std::uint32_t> points;  // Fastest in the plan's order.
   std::vector<std::size_t> metrics;   // Indices in the table.
-  Held<Mask> mask;
+  std::vector<std::uint8_t> mask;
   int maps = 0;              // If not 0, that many results for each point: one for each map.
   std::vector<float> given;  // An image to score in place of the technique.
   // The same grid for a path's previous frame. With it, the errors are their change since then.

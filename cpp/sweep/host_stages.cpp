@@ -9,6 +9,7 @@ constexpr Stage kCasters{"casters", 16};
 constexpr Stage kReceivers{"receivers", 12};
 constexpr Stage kSeen{"points", 12};
 constexpr Stage kPatches{"patches", 12};
+constexpr Stage kMask{"mask", 4};
 constexpr Stage kTruth{"truth", 12};
 
 }  // namespace
@@ -45,6 +46,11 @@ void HostStages::probe(std::span<const dvec3> positions, std::span<const dvec3> 
 void HostStages::probe(Held<Points> points) {
   probes_ = std::move(points);
   truth_ = nullptr;
+}
+
+Held<Mask> HostStages::mask(const std::vector<std::uint8_t>& pixels) {
+  if (pixels.empty()) return nullptr;
+  return cached(kMask, pixels, [&] { return Mask{{}, pixels}; });
 }
 
 const Truth& HostStages::truth() {

@@ -20,7 +20,7 @@ constexpr Stage kDevicePoints{"device points", 2};
 constexpr Stage kDeviceTruth{"device truth", 16};
 constexpr Stage kDeviceGround{"device ground", 4};
 constexpr Stage kViewDepth{"view depth", 4};
-constexpr Stage kDepth{"depth", 4};
+constexpr Stage kDepth{"depth", 4, true};
 constexpr Stage kMoments{"moments", 2, true};
 constexpr Stage kIdeal{"ideal", 16, true};
 

@@ -16,6 +16,8 @@ namespace shadowlab {
 // One byte for each pixel; 0 leaves it unscored.
 struct Mask : Identified {
   std::vector<std::uint8_t> pixels;
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(pixels); }
 };
 
 // The stages that run on the host.
@@ -32,6 +34,8 @@ class HostStages {
   const Points& points() { return probes_ ? *probes_ : seen(); }
   void probe(std::span<const dvec3> positions, std::span<const dvec3> normals);
   void probe(Held<Points> points);
+  // Equal pixels give the same mask, so that what depends on it stays cached. None gives null.
+  Held<Mask> mask(const std::vector<std::uint8_t>& pixels);
   const Truth& truth();
   View view();
 

@@ -25,21 +25,23 @@ Facet::Facet(const Geometry& geometry, std::uint32_t triangle, const dvec3& anch
   normal_ = glm::cross(to_second_, to_third_);
   normal_length_ = glm::length(normal_);
   const Box box = box_of(corners);
-  thickness_ =
-      rounding * glm::dot(glm::abs(normal_), glm::abs(box.centre() - anchor) + box.size() / 2.0);
+  const dvec3 magnitudes = glm::abs(box.centre() - anchor) + box.size() / 2.0;
+  thickness_ = rounding * glm::dot(glm::abs(normal_), magnitudes);
+  magnitude_ = largest(magnitudes);
+  width_ = glm::dot(box.size(), dvec3(1));
 }
 
 SHADOWLAB_WIDE LaneSet Facet::clear_of(const Packet& packet, double scale) const {
   return lanes_where([&](int lane) {
     const dvec3 origin = packet.ray(lane).origin;
-    // Twice the resolution, because the ray starts one resolution above its surface.
+    // Twice the resolution, because the ray starts about one resolution above its surface.
     return std::abs(glm::dot(origin - corner_, normal_)) >
            thickness_ + 2 * resolution_at(origin - anchor_, scale) * normal_length_;
   });
 }
 
 // Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
-SHADOWLAB_WIDE Crossings Facet::cross(const Packet& packet) const {
+SHADOWLAB_WIDE Crossings Facet::cross(const Packet& packet, double rounding) const {
   Crossings found;
   found.lanes = lanes_where([&](int lane) {
     const Ray ray = packet.ray(lane);
@@ -49,12 +51,13 @@ SHADOWLAB_WIDE Crossings Facet::cross(const Packet& packet) const {
     const double second = found.second_weights[lane] = -glm::dot(to_third_, turned) * scale;
     const double third = found.third_weights[lane] = glm::dot(to_second_, turned) * scale;
     const double distance = found.distances[lane] = glm::dot(offset, normal_) * scale;
-    // Neighbours overlap a little, so that no ray slips between them.
-    constexpr double kLeastWeight = -16 * kDoubleRounding;
+    const double doubt = 2 * rounding * (2 * magnitude_ + distance) * std::abs(scale);
+    // Without doubt neighbours overlap a little, so that no ray slips between them.
+    const double least = doubt * width_ - 16 * kDoubleRounding;
     return static_cast<bool>(
-        static_cast<int>(second >= kLeastWeight) & static_cast<int>(third >= kLeastWeight) &
-        static_cast<int>(1 - second - third >= kLeastWeight) & static_cast<int>(distance > 0) &
-        static_cast<int>(distance < packet.lengths[lane]));
+        static_cast<int>(second >= least) & static_cast<int>(third >= least) &
+        static_cast<int>(1 - second - third >= least) & static_cast<int>(distance > 0) &
+        static_cast<int>(distance + doubt * normal_length_ < packet.lengths[lane]));
   });
   return found;
 }

@@ -30,12 +30,13 @@ class Facet {
   // A ray's own triangle, its neighbours in the same plane and any coincident copy of them never
   // block it, at any scale. These are the rays that start off the plane.
   [[nodiscard]] LaneSet clear_of(const Packet& packet, double scale) const;
-  [[nodiscard]] Crossings cross(const Packet& packet) const;
+  // Leaves out the rays that could miss in arithmetic with that much rounding.
+  [[nodiscard]] Crossings cross(const Packet& packet, double rounding) const;
 
  private:
   std::uint32_t triangle_ = kNoTriangle;
   dvec3 anchor_{0}, corner_{0}, to_second_{0}, to_third_{0}, normal_{0};
-  double normal_length_ = 0, thickness_ = 0;
+  double normal_length_ = 0, thickness_ = 0, magnitude_ = 0, width_ = 0;
 };
 
 }  // namespace shadowlab

@@ -6,6 +6,10 @@
 
 namespace shadowlab {
 
+// Moves rays off the round coordinates of simple scenes. Embree's answer for one that lies exactly
+// in the side of a box depends on the others in its packet.
+constexpr dvec3 kAskew{0.23, 0.19, 0.29};
+
 // Rays, each with the index that its caller gave it.
 struct ShadowPacket : Packet {
   Lanes<std::size_t> indices{};
@@ -19,7 +23,7 @@ struct ShadowPacket : Packet {
     // Lifting the start spares most rays the test against their own triangle. Stopping short keeps
     // a wall that carries the light from blocking it.
     const double lift = resolution_at(point.position - tracer.anchor(), scale);
-    add(index, {point.position + dvec3(point.normal) * lift, direction},
+    add(index, {point.position + (dvec3(point.normal) + kAskew) * lift, direction},
         distance * (1 - 1e-4) - 4 * lift);
   }
   [[nodiscard]] bool is_full() const { return count == kPacketSize; }
@@ -57,7 +61,9 @@ class OcclusionRays {
     LaneSet open = fresh_.lanes();
     for (Blocker& blocker : blockers_) {
       if (blocker.patience == 0 || open == 0) continue;
-      const LaneSet stopped = tracer_.occluded_by(blocker.facet, fresh_, open, rules_);
+      // Embree decides every close call, so that no answer depends on the rays before it.
+      LaneSet stopped = open & blocker.facet.cross(fresh_, kRounding).lanes;
+      if (stopped != 0) stopped &= blocker.facet.clear_of(fresh_, rules_.scale);
       blocker.patience = stopped != 0 ? kPatience : blocker.patience - 1;
       open ^= stopped;
       if (stopped != 0 && &blocker != blockers_.data()) std::swap(blocker, blockers_[0]);

@@ -146,7 +146,9 @@ struct Tracer::Query {
       if (query->rules != nullptr && std::exchange(tested, triangle) != triangle) {
         const Facet facet(tracer.geometry_, triangle, tracer.anchor_, kRounding);
         stoppable = query->stoppable_by(facet);
-        if ((stoppable & ray) != 0 && query->last_blocker != nullptr) *query->last_blocker = facet;
+        const bool is_opaque = !tracer.geometry_.mesh(triangle).material.is_cut_out();
+        if ((stoppable & ray) != 0 && is_opaque && query->last_blocker != nullptr)
+          *query->last_blocker = facet;
       }
       if ((stoppable & ray) == 0 ||
           (tracer.has_cutouts_ &&
@@ -162,7 +164,7 @@ struct Tracer::Query {
     const Tracer& tracer = *query->tracer;
     const std::uint32_t triangle = tracer.huge_[arguments->primID];
     const Facet facet(tracer.geometry_, triangle, tracer.anchor_, kDoubleRounding);
-    const Crossings found = facet.cross(*query->packet);
+    const Crossings found = facet.cross(*query->packet, 0);
     const LaneSet hit =
         solid_lanes(tracer.geometry_, triangle, found,
                     found.lanes & (query->rules != nullptr ? query->stoppable_by(facet) : ~0U));
@@ -282,15 +284,6 @@ LaneSet Tracer::occluded(const Packet& packet, const ShadowRules& rules, Facet& 
   for (int lane = 0; lane < kPacketSize; ++lane)
     blocked |= (rays.tfar[lane] < 0 ? 1U << lane : 0) & valid.lanes[lane];
   return blocked;
-}
-
-LaneSet Tracer::occluded_by(const Facet& facet, const Packet& packet, LaneSet lanes,
-                            const ShadowRules& rules) const {
-  const Crossings found = facet.cross(packet);
-  lanes &= found.lanes;
-  if (lanes == 0) return 0;
-  lanes &= facet.clear_of(packet, rules.scale);
-  return has_cutouts_ ? solid_lanes(geometry_, facet.triangle(), found, lanes) : lanes;
 }
 
 std::size_t Tracer::bytes() const {

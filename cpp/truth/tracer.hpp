@@ -31,12 +31,9 @@ class Tracer : public Identified {
   Tracer(const Geometry& geometry, const dvec3& anchor, double scale);
 
   [[nodiscard]] Hits intersect(const Packet& packet, const ShadowRules* rules = nullptr) const;
-  // Also gives the last blocker that it found, if any.
+  // Also gives the last blocker without cut-outs that it found, if any.
   [[nodiscard]] LaneSet occluded(const Packet& packet, const ShadowRules& rules,
                                  Facet& blocker) const;
-  // Those of `lanes` that this one triangle stops. It must be a caster.
-  [[nodiscard]] LaneSet occluded_by(const Facet& facet, const Packet& packet, LaneSet lanes,
-                                    const ShadowRules& rules) const;
 
   [[nodiscard]] const dvec3& anchor() const { return anchor_; }
   [[nodiscard]] std::size_t bytes() const;

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._checks import Floats
-from ._plan import OnProgress, Plan
+from ._plan import Plan
+from ._progress import OnProgress
 
 if TYPE_CHECKING:
     from .frame import Frame

@@ -1,7 +1,7 @@
 """A grid resolved for one light of one scene, on one device."""
 
 import numbers
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from . import _core, presets
 from ._checks import Floats, Image
 from ._grid import Grid, Values
+from ._progress import OnProgress
 from .device import DeviceChoice, RemoteDevice, choose, engine
 from .filters import Filter, built_in, citing_lines, configure
 from .scene import Scene
 from .settings import METRICS, SETTINGS, check_names, for_core
 
 Probes = tuple[Floats, Floats] | None
-OnProgress = Callable[[int], object] | None  # Takes the number of points done.
 _METRIC_INDEX = {name: index for index, name in enumerate(METRICS)}
 # They change no score if all the cascades enclose the same thing, as under fit="scene".
 _SPLIT_SETTINGS = frozenset({"cascades", "split_lambda", "splits"})

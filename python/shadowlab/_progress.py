@@ -1,9 +1,16 @@
 """A progress bar that costs nothing unless the work takes a while."""
 
 import time
+from collections.abc import Callable
 from typing import Any, Self
 
 _PATIENCE_SECONDS = 0.5
+OnProgress = Callable[[int], object] | None  # Takes the number of points done.
+
+
+def part_of(whole: OnProgress, turn: int, turns: int, points: int) -> OnProgress:
+    """Return what to tell in one of several turns through the same points."""
+    return None if whole is None else lambda done: whole((turn * points + done) // turns)
 
 
 class ProgressBar:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._checks import Floats
-from ._plan import OnProgress, Plan
+from ._plan import Plan
+from ._progress import OnProgress, part_of
 from .paths import Path
 from .scene import Scene
 
@@ -32,11 +33,7 @@ def shimmer(
     plans = (Plan(scene, plan.light, plan.device, grid) for scene in scenes)
     totals, counts = np.zeros((2, len(points)))
     for step, (before, after) in enumerate(pairwise(plans)):
-
-        def show(done: int, step: int = step) -> None:
-            if on_progress:
-                on_progress((step * len(points) + done) // (len(scenes) - 1))
-
+        show = part_of(on_progress, step, len(scenes) - 1, len(points))
         order = after.core.order
         means, count = after.evaluate(
             order, ("error", "scored_pixels"), mask=mask, earlier=before, on_progress=show

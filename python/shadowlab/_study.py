@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._checks import Floats
 from ._grid import Grid, label
-from ._plan import OnProgress, Plan, checked_light, refuse_unused
+from ._plan import Plan, checked_light, refuse_unused
+from ._progress import OnProgress, part_of
 from ._version import __version__
 from .device import DeviceChoice
 from .metrics import (
@@ -129,8 +130,9 @@ class Study:
                 maps=self.maps,
                 on_progress=None if others else on_progress,
             )
-        for column, name in others:
-            values[:, 0, column] = OUTER_METRICS[name](plan, points, self.mask, on_progress)
+        for turn, (column, name) in enumerate(others):
+            show = part_of(on_progress, turn, len(others), len(points))
+            values[:, 0, column] = OUTER_METRICS[name](plan, points, self.mask, show)
         return values
 
     def warn_if_empty(self, results: Floats) -> None:

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _checks
 from ._checks import Floats, Image
 from ._flip import flip, flip_package
-from ._plan import OnProgress, Plan
+from ._plan import Plan
+from ._progress import OnProgress
 from ._shimmer import checked_path, shimmer
 from .scene import Scene
 from .settings import CAUSES, DEFAULT_METRICS, METRICS, unknown

@@ -4,6 +4,7 @@
 // belongs to one side. Edge functions are whole numbers, which doubles hold exactly.
 // STEP_TRIANGLES fills small triangles at once and queues the tiles of larger ones for STEP_TILES.
 #include "cutout.glsl"
+#include "faults.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 layout(binding = 0, r32ui) uniform uimage2DArray u_target;
@@ -123,7 +124,7 @@ void fill(Triangle triangle, ivec2 first, ivec2 end) {
         fill_column(triangle, column, first.y, end.y);
 }
 
-void main() {
+void run_step() {
     uint lane = gl_LocalInvocationIndex;
     Triangle triangle;
 #if STEP_CLEAR
@@ -166,4 +167,9 @@ void main() {
             fill_column(triangle, column, row, min(row + tile_size.y, triangle.end.y));
     }
 #endif
+}
+
+void main() {
+    run_step();
+    report_faults();
 }

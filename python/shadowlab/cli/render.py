@@ -22,6 +22,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     _outputs.add_metrics_flag(parser)
     parser.add_argument("--figure", choices=_FIGURES, default="frame", help="Which to draw.")
+    parser.add_argument("--compress", action="store_true", help="A smaller, slower .npz file.")
     _settings.add_flags(parser)
 
 
@@ -34,11 +35,13 @@ def run(options: argparse.Namespace) -> None:
     names = checked_metrics(options.metrics)
     (scene,) = _scenes.parse(options).values()
     frame = render(scene, options.light, options.device, **settings)
-    metrics = {name: frame.metrics[name] for name in names}
+    metrics = (
+        {name: frame.metrics[name] for name in names} if options.metrics else dict(frame.metrics)
+    )
     print(f"Rendered on {frame.device.name}")
     _outputs.show(metrics)
     _outputs.save_csv(pandas.DataFrame([metrics]), options)
     for path in _outputs.named(options, ".npz"):
-        frame.save(path)
+        frame.save(path, compress=options.compress)
     for path in _outputs.named(options, *_outputs.FIGURES):
         getattr(plot, options.figure)(frame).savefig(path)

@@ -80,6 +80,6 @@ def is_whole(name: str, given: Iterable[Mapping[str, Any]]) -> bool:
 
 
 def only_moves_lookup(name: str, preset: str | None) -> bool:
-    """Say whether a keyword's values can share one pass, unless the bias is on the casters."""
+    """Say whether a keyword's values are almost free together, unless casters take the bias."""
     knob = presets.ALL[preset].knobs.get(name) if preset else None
     return (knob.drives if knob else name) in ("depth_bias", "slope_bias")
