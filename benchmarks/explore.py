@@ -3,6 +3,7 @@
 It times the kernel's side: the render, the metrics and both encoded pictures.
 """
 
+import importlib.util
 import statistics
 import time
 
@@ -14,6 +15,9 @@ TARGET_MS = 200
 
 
 def main():
+    if importlib.util.find_spec("ipywidgets") is None:
+        print("The panel: skipped, since ipywidgets is not installed")
+        return
     panel = sl.explore(sl.scenes.courtyard())
     width, height = panel.frame.scene.camera.size
     print(f"{panel.frame.device.name}, a preview of {width} x {height}; target {TARGET_MS} ms")

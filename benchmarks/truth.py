@@ -79,6 +79,9 @@ def peer_truth(caster: Caster, frame: sl.Frame, noise: float) -> tuple[np.ndarra
 def main() -> None:
     peers = {"mitsuba": mitsuba_caster, "open3d": open3d_caster}
     peers = {name: make for name, make in peers.items() if importlib.util.find_spec(name)}
+    if not peers:
+        print("\nTruth: skipped, since neither mitsuba nor open3d is installed")
+        return
     print("\n| Truth, ms | Ours |", " | ".join(peers), "| Speed-up (2x) | Mean difference |")
     for name, scene in {
         "courtyard": sl.scenes.courtyard(),
@@ -102,10 +105,8 @@ def main() -> None:
                 theirs = [peer_truth(caster, frame, noise) for caster in casters]
                 times.append([ours, *(time for _, time in theirs)])
             ms = 1e3 * np.median(times, axis=0)
-            difference = max(
-                (np.abs(v - frame.truth[scored]).mean() for v, _ in theirs), default=np.nan
-            )
-            cells = [f"{time:.0f}" for time in ms] + [f"{min(ms[1:], default=np.nan) / ms[0]:.1f}x"]
+            difference = max(np.abs(v - frame.truth[scored]).mean() for v, _ in theirs)
+            cells = [f"{time:.0f}" for time in ms] + [f"{min(ms[1:]) / ms[0]:.1f}x"]
             print(f"| {name}, {kind} |", " | ".join(cells), f"| {difference:.1e} |", flush=True)
 
 
