@@ -18,9 +18,9 @@ BIASES = np.linspace(0, 4, 33)
 _fresh = itertools.count(1)
 
 
-def probe(scene: sl.Scene, call: Callable[..., object], **settings: object) -> object:
+def probe(scene: sl.Scene, call: Callable[..., object]) -> object:
     frame = sl.render(scene)
-    return call(scene, frame.position[frame.scored][::4], **settings)
+    return call(scene, frame.position[frame.scored][::4])
 
 
 def calls(folder: Path) -> dict[str, Callable[[sl.Scene], object]]:

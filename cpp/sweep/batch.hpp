@@ -1,6 +1,8 @@
 // Points of a plan that share a dispatch.
 #pragma once
 
+#include <span>
+
 #include "sweep/plan.hpp"
 
 namespace shadowlab {

@@ -61,10 +61,9 @@ Interval depths_to_trace(const Scene& scene) {
 }
 
 // Returns the view depths that it saw.
-SHADOWLAB_WIDE Interval trace_band(const Scene& scene, const Tracer& tracer, int top,
-                                   Array<Receiver>& pixels) {
+SHADOWLAB_WIDE Interval trace_band(const Scene& scene, const Tracer& tracer, Interval depths,
+                                   int top, Array<Receiver>& pixels) {
   const Camera camera = scene.camera;
-  const Interval depths = depths_to_trace(scene);
   Interval seen;
   Surface surface;
   Packet rays;
@@ -101,9 +100,10 @@ Receivers trace_receivers(const Scene& scene, const Tracer& tracer) {
   const Camera& camera = scene.camera;
   Receivers receivers{{}, camera, Array<Receiver>(camera.pixel_count()), {}};
   std::vector<Interval> bands(divide_up(camera.size.y, kPacketShape.y));
+  const Interval depths = depths_to_trace(scene);
   parallel_for(bands.size(), 1, [&](std::size_t band) {
-    bands[band] =
-        trace_band(scene, tracer, static_cast<int>(band) * kPacketShape.y, receivers.pixels);
+    bands[band] = trace_band(scene, tracer, depths, static_cast<int>(band) * kPacketShape.y,
+                             receivers.pixels);
   });
   for (const Interval& band : bands) receivers.visible_depths.add(band);
   // Maps are laid out even for an empty view.

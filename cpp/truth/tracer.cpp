@@ -104,17 +104,6 @@ SHADOWLAB_WIDE Validity fill(RTCRay8& __restrict rays, const Packet& __restrict 
   return valid;
 }
 
-LaneSet solid_lanes(const Geometry& geometry, std::uint32_t triangle, const Crossings& crossings,
-                    LaneSet lanes) {
-  if (lanes == 0 || !geometry.mesh(triangle).material.is_cut_out()) return lanes;
-  each_lane(lanes, [&](int lane) {
-    if (!geometry.is_solid(triangle,
-                           {crossings.second_weights[lane], crossings.third_weights[lane]}))
-      lanes ^= 1U << lane;
-  });
-  return lanes;
-}
-
 }  // namespace
 
 // Embree hands the context to the filter, so what follows it in memory comes along.
@@ -134,7 +123,8 @@ struct Tracer::Query {
   static void filter(const RTCFilterFunctionNArguments* arguments) {
     const auto* query = reinterpret_cast<const Query*>(arguments->context);
     const Tracer& tracer = *query->tracer;
-    if (query->rules == nullptr && !tracer.has_cutouts_) return;
+    const bool has_cutouts = !tracer.geometry_.cutouts.empty();
+    if (query->rules == nullptr && !has_cutouts) return;
     const unsigned count = arguments->N;
     RTCHitN* hits = arguments->hit;
     std::uint32_t tested = kNoTriangle;
@@ -151,9 +141,8 @@ struct Tracer::Query {
           *query->last_blocker = facet;
       }
       if ((stoppable & ray) == 0 ||
-          (tracer.has_cutouts_ &&
-           !tracer.geometry_.is_solid(
-               triangle, {RTCHitN_u(hits, count, lane), RTCHitN_v(hits, count, lane)})))
+          (has_cutouts && !tracer.geometry_.is_solid(triangle, {RTCHitN_u(hits, count, lane),
+                                                                RTCHitN_v(hits, count, lane)})))
         arguments->valid[lane] = 0;
     }
   }
@@ -165,17 +154,15 @@ struct Tracer::Query {
     const std::uint32_t triangle = tracer.huge_[arguments->primID];
     const Facet facet(tracer.geometry_, triangle, tracer.anchor_, kDoubleRounding);
     const Crossings found = facet.cross(*query->packet, 0);
-    const LaneSet hit =
-        solid_lanes(tracer.geometry_, triangle, found,
-                    found.lanes & (query->rules != nullptr ? query->stoppable_by(facet) : ~0U));
+    const LaneSet hit = found.lanes & (query->rules != nullptr ? query->stoppable_by(facet) : ~0U);
     for (unsigned lane = 0; lane < arguments->N; ++lane) {
       if (arguments->valid[lane] == 0) continue;
       const unsigned ray = RTCRayN_id(rays, arguments->N, lane);
       float& length = RTCRayN_tfar(rays, arguments->N, lane);
       if ((hit >> ray & 1) == 0 || found.distances[ray] >= length) continue;
-      length = report(lane, Hit{triangle,
-                                static_cast<float>(found.distances[ray]),
-                                {found.second_weights[ray], found.third_weights[ray]}});
+      const vec2 weights(found.second_weights[ray], found.third_weights[ray]);
+      if (tracer.geometry_.is_solid(triangle, weights))
+        length = report(lane, Hit{triangle, static_cast<float>(found.distances[ray]), weights});
     }
   }
 
@@ -210,10 +197,7 @@ struct Tracer::Query {
 };
 
 Tracer::Tracer(const Geometry& geometry, const dvec3& anchor, double scale)
-    : geometry_(geometry),
-      anchor_(anchor),
-      has_cutouts_(!geometry.cutouts.empty()),
-      scene_(rtcNewScene(device()), rtcReleaseScene) {
+    : geometry_(geometry), anchor_(anchor), scene_(rtcNewScene(device()), rtcReleaseScene) {
   const std::shared_ptr<RTCGeometryTy> mesh(rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE),
                                             rtcReleaseGeometry);
   auto* positions = static_cast<vec3*>(rtcSetNewGeometryBuffer(mesh.get(), RTC_BUFFER_TYPE_VERTEX,

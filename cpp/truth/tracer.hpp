@@ -44,7 +44,6 @@ class Tracer : public Identified {
 
   const Geometry& geometry_;
   dvec3 anchor_;
-  bool has_cutouts_;
   std::vector<std::uint32_t> huge_;  // Intersected in double precision.
   std::shared_ptr<RTCSceneTy> scene_;
 };

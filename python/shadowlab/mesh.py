@@ -1,7 +1,6 @@
 """Triangle meshes."""
 
 from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -176,6 +175,8 @@ class Mesh(Frozen):
 
 def decode_cutouts(meshes: Iterable[Mesh]) -> None:
     """Decode side by side the images that would otherwise be decoded one by one."""
+    from concurrent.futures import ThreadPoolExecutor
+
     late = [mesh._alpha for mesh in meshes if isinstance(mesh._alpha, LateCutout)]
     reads = list(dict(late).values())
     with ThreadPoolExecutor() as pool:
