@@ -33,6 +33,8 @@ Format describe(GLenum format) {
       return {GL_RG, GL_FLOAT, 2, 8};
     case GL_RGBA32F:
       return {GL_RGBA, GL_FLOAT, 4, 16};
+    case GL_R32UI:
+      return {GL_RED_INTEGER, GL_UNSIGNED_INT, 1, 4};
     case GL_RGBA32UI:
       return {GL_RGBA_INTEGER, GL_UNSIGNED_INT, 4, 16};
     default:

@@ -5,13 +5,15 @@
 namespace shadowlab {
 namespace {
 
-enum Fault { kCutShort = 1, kOutOfRange = 2, kBeyondFootprint = 4 };
+enum Fault { kCutShort = 1, kOutOfRange = 2, kBeyondFootprint = 4, kNotAverage = 8 };
 
 }  // namespace
 
 Device::Device(int index, ShaderSources sources)
     : info(gl::open_context(index)), shaders(std::move(sources)) {
   sums.assign(nullptr, kMaxSumBytes, GL_DYNAMIC_COPY);
+  constexpr std::size_t kSettledBytes = 4096;
+  settled_sums.assign(nullptr, kSettledBytes, GL_DYNAMIC_COPY);
   faults_.assign(nullptr, sizeof(GLint), GL_DYNAMIC_COPY);
   clear_faults();
 }
@@ -21,19 +23,20 @@ std::shared_ptr<const gl::Program> Device::watched_program(std::string_view pass
                                                            const Snippet* filter) {
   defines.insert(defines.end(), {{"FAULT_CUT_SHORT", kCutShort},
                                  {"FAULT_OUT_OF_RANGE", kOutOfRange},
-                                 {"FAULT_BEYOND_FOOTPRINT", kBeyondFootprint}});
+                                 {"FAULT_BEYOND_FOOTPRINT", kBeyondFootprint},
+                                 {"FAULT_NOT_AVERAGE", kNotAverage}});
   auto program = shaders.program(pass, defines, filter);
   program->set("u_canary_steps", 7);
   faults_.bind_storage(0);
   return program;
 }
 
-std::span<const GLint> Device::read_sums(std::size_t count) {
+std::span<const GLint> Device::read(const gl::Buffer& buffer, std::size_t count) {
   readback_.copy_from(faults_, 0, sizeof(GLint));
-  if (count > 0) readback_.copy_from(sums, sizeof(GLint), count * sizeof(GLint));
+  if (count > 0) readback_.copy_from(buffer, sizeof(GLint), count * sizeof(GLint));
   readback_.mark_busy();
-  const GLint* read = readback_.contents<GLint>();
-  const GLint faults = read[0];
+  const GLint* copied = readback_.contents<GLint>();
+  const GLint faults = copied[0];
   gl::check_errors("while running the passes");
   if ((faults & kCutShort) != 0) throw CutShort{};
   if ((faults & kBeyondFootprint) != 0)
@@ -44,7 +47,12 @@ std::span<const GLint> Device::read_sums(std::size_t count) {
         "outside its storage: 0..1 for a summed table or 16 bits, ±65504 with `#pragma storage "
         "float`");
   }
-  return {read + 1, count};
+  if ((faults & kNotAverage) != 0) {
+    refuse(
+        "the filter has `#pragma averages true`, but did not give 1 where all its tests passed and "
+        "0 where all failed");
+  }
+  return {copied + 1, count};
 }
 
 gl::HostBuffer& Device::next_staging() {

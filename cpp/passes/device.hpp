@@ -20,9 +20,9 @@ class Device {
   std::shared_ptr<const gl::Program> watched_program(std::string_view pass, gl::Defines defines,
                                                      const Snippet* filter = nullptr);
   // Waits for the device. Throws CutShort, or says what a filter did wrong.
-  void check_faults() { read_sums(0); }
-  // The same, and gives the first integers of `sums` until the next call.
-  std::span<const GLint> read_sums(std::size_t count);
+  void check_faults() { read(sums, 0); }
+  // The same, and gives the first integers of the buffer until the next call.
+  std::span<const GLint> read(const gl::Buffer& buffer, std::size_t count);
   void clear_faults();
   // For uploads. Buffers take turns, so that the host fills one while the device reads another.
   gl::HostBuffer& next_staging();
@@ -38,7 +38,7 @@ class Device {
   Array<float> host_texels;
 
   static constexpr std::size_t kMaxSumBytes = 4 << 20;
-  gl::Buffer sums;
+  gl::Buffer sums, settled_sums;
 
  private:
   gl::Buffer faults_;

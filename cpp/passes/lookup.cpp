@@ -27,6 +27,7 @@ gl::Defines defines_for(const Device& device, const Lookup& lookup) {
           {"POINTS_PER_ROW", kPointsPerRow},
           {"VISIBILITY_BITS", kVisibilityBits},
           {"MAX_OFFSETS", lookup.offsets.size() == 1 ? 1 : kMaxOffsets},
+          {"LISTED", lookup.list != nullptr},
           {"STEEPEST_SLOPE", kSteepestSlope},
           {"SUN", lookup.light.is_sun()},
           {"MAP_COUNT", static_cast<int>(layout.maps.size())},
@@ -155,6 +156,33 @@ void set_filter(const gl::Program& program, const Filter& filter) {
   }
 }
 
+std::shared_ptr<const gl::Program> prepare_with(Device& device, std::string_view pass,
+                                                const Lookup& lookup, gl::Defines defines,
+                                                const Snippet* filter) {
+  for (const auto& define : defines_for(device, lookup)) defines.push_back(define);
+  auto program = device.watched_program(pass, std::move(defines), filter);
+  set_camera_and_light(*program, lookup);
+  set_maps(*program, lookup);
+  set_tests(*program, lookup);
+  set_filter(*program, lookup.filter());
+  if (lookup.points) {
+    program->bind("u_points", *lookup.points->texture);
+    program->set("u_visit_count", static_cast<int>(lookup.visit_count()));
+    program->set("u_list_size", static_cast<int>(lookup.points->count));
+  }
+  if (lookup.list) {
+    program->bind("u_list", *lookup.list->entries.texture);
+    program->set("u_front_count", static_cast<int>(lookup.list->front_count));
+  }
+  if (lookup.can_receive) program->bind("u_can_receive", *lookup.can_receive->texture);
+  if (lookup.depth) program->bind("u_depth", *lookup.depth->texture);
+  if (lookup.moments)
+    program->bind(lookup.filter().kind == FilterKind::summed ? "u_table" : "u_moments",
+                  *lookup.moments->texture);
+  if (lookup.view_depth) set_screen(*program, *lookup.view_depth, lookup.settings.test);
+  return program;
+}
+
 }  // namespace
 
 dmat4 Lookup::texel_from_world(std::size_t map) const {
@@ -163,6 +191,11 @@ dmat4 Lookup::texel_from_world(std::size_t map) const {
   return from_rows(row(matrix, 0) * static_cast<double>(layout->size.x),
                    row(matrix, 1) * static_cast<double>(layout->size.y),
                    row(matrix, 2) - row(matrix, 3) * reversal, row(matrix, 3));
+}
+
+std::size_t Lookup::visit_count() const {
+  if (!list) return points->count;
+  return ideal ? list->front_count : list->count;
 }
 
 int group_size(const Device& device) { return device.info.is_gpu ? 256 : 64; }
@@ -174,23 +207,12 @@ double table_scale(const Filter& filter) {
 
 std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
                                            const Lookup& lookup, gl::Defines defines) {
-  for (const auto& define : defines_for(device, lookup)) defines.push_back(define);
-  auto program = device.watched_program(pass, std::move(defines), lookup.filter().snippet.get());
-  set_camera_and_light(*program, lookup);
-  set_maps(*program, lookup);
-  set_tests(*program, lookup);
-  set_filter(*program, lookup.filter());
-  if (lookup.points) {
-    program->bind("u_points", *lookup.points->texture);
-    program->set("u_point_count", static_cast<int>(lookup.points->count));
-  }
-  if (lookup.can_receive) program->bind("u_can_receive", *lookup.can_receive->texture);
-  if (lookup.depth) program->bind("u_depth", *lookup.depth->texture);
-  if (lookup.moments)
-    program->bind(lookup.filter().kind == FilterKind::summed ? "u_table" : "u_moments",
-                  *lookup.moments->texture);
-  if (lookup.view_depth) set_screen(*program, *lookup.view_depth, lookup.settings.test);
-  return program;
+  return prepare_with(device, pass, lookup, std::move(defines), lookup.filter().snippet.get());
+}
+
+std::shared_ptr<const gl::Program> prepare_tests(Device& device, std::string_view pass,
+                                                 const Lookup& lookup, gl::Defines defines) {
+  return prepare_with(device, pass, lookup, std::move(defines), nullptr);
 }
 
 void set_biases(const gl::Program& program, std::span<const DepthBias> biases) {
@@ -204,7 +226,7 @@ PointData run_for_each_point(Device& device, const gl::Program& program, const L
   PointData result(device, lookup.points->count, format, layers);
   program.bind_image("u_result", *result.texture, GL_WRITE_ONLY);
   program.dispatch(kPointsPerRow / group_size(device),
-                   divide_up<std::size_t>(result.count, kPointsPerRow));
+                   divide_up<std::size_t>(lookup.visit_count(), kPointsPerRow));
   glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
   return result;
 }

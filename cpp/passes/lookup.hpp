@@ -22,6 +22,13 @@ struct ViewDepth : Identified {
   [[nodiscard]] std::size_t bytes() const { return texture->shape().bytes(); }
 };
 
+// The points that a family of lookups must still visit, as visits.glsl reads them.
+struct PointList {
+  PointData entries;
+  std::size_t front_count = 0;  // Those whose ideal is unsettled.
+  std::size_t count = 0;
+};
+
 struct Lookup {
   const Scene& scene;
   const Light& light;
@@ -38,10 +45,13 @@ struct Lookup {
   std::shared_ptr<const DepthMaps> depth = nullptr;
   std::shared_ptr<const Moments> moments = nullptr;
   std::shared_ptr<const ViewDepth> view_depth = nullptr;
+  // Without one, all points are visited.
+  std::shared_ptr<const PointList> list = nullptr;
 
   [[nodiscard]] const Filter& filter() const {
     return ideal && settings.filter->ideal ? *settings.filter->ideal : *settings.filter;
   }
+  [[nodiscard]] std::size_t visit_count() const;
   // To (column, row, depth) after the divide, with depth as the shaders hold it.
   [[nodiscard]] dmat4 texel_from_world(std::size_t map) const;
 };
@@ -49,6 +59,10 @@ struct Lookup {
 // Compiles the pass if need be, and sets all that lookup.glsl reads.
 std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
                                            const Lookup& lookup, gl::Defines defines = {});
+
+// The same for a pass that tests texels but runs no filter.
+std::shared_ptr<const gl::Program> prepare_tests(Device& device, std::string_view pass,
+                                                 const Lookup& lookup, gl::Defines defines);
 
 // In place of the settings' one depth bias.
 void set_biases(const gl::Program& program, std::span<const DepthBias> biases);

@@ -1,29 +1,11 @@
-// Sums errors on the device, in integers, so that results repeat exactly.
+// Sums the errors of batches of biases on the device.
 #pragma once
 
-#include "passes/lookup.hpp"
+#include "passes/sums.hpp"
 
 namespace shadowlab {
 
 constexpr std::size_t kMaxBatch = 128;
-
-enum Sum {
-  kAcne,
-  kPeterPanning,
-  kLightBleeding,
-  kEdgeDark,
-  kEdgeLight,
-  kUncoveredDark,
-  kUncoveredLight,
-  kSquaredError,
-  kSquaredShift,
-  kContactLight,
-  kContacts,
-  kPoints,
-  kSumCount
-};
-// The counts are whole; the rest are in units of visibility.
-using Sums = std::array<double, kSumCount>;
 
 // What the errors are measured against. Whatever is missing is not measured.
 struct Reference {
@@ -35,7 +17,7 @@ struct Reference {
   bool squares = false;
 };
 
-// Prepares a pass built on causes.glsl.
+// Prepares a pass built on scored.glsl.
 std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
                                            const Lookup& lookup, const Reference& reference,
                                            gl::Defines defines = {});
@@ -53,9 +35,6 @@ class Scorer {
   [[nodiscard]] std::vector<Sums> collect();
 
  private:
-  void dispatch(const gl::Program& program, std::size_t point_count, int points_per_group,
-                std::span<const DepthBias> biases);
-
   Device& device_;
   bool gently_;
 

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "sweep/batch.hpp"
+#include "sweep/family.hpp"
 #include "sweep/motion.hpp"
 #include "sweep/timing.hpp"
 
@@ -55,6 +56,7 @@ class Evaluator {
         if (std::exchange(gently_, true)) throw;
         pipeline_.cache().drop_filtered();
         pipeline_.device().clear_faults();
+        family_end_ = 0;
       }
       Progress::current()->points_done = done;
     }
@@ -115,6 +117,18 @@ class Evaluator {
     return rest.first(std::clamp<std::size_t>(most, 1, rest.size()));
   }
 
+  void begin_family(std::size_t first) {
+    const Family family(plan_, std::span(evaluation_.points).subspan(first));
+    family_end_ = first + family.size;
+    settled_.reset();
+    if (needs_.sums() && !gently_ && !motion_ && !given_)
+      settled_ = family.settle(pipeline_, needs_, mask_.get(), static_cast<int>(parts_));
+  }
+
+  [[nodiscard]] Held<PointList> unsettled() const {
+    return settled_ ? Held<PointList>(settled_, &settled_->rest) : nullptr;
+  }
+
   BiasBatch batch_from(std::size_t first, std::size_t most) {
     // Each offset has its own layer of the images that it is scored against.
     std::size_t layers = std::min(most, kMostLayerCells / (pipeline_.points().list.size() + 1));
@@ -133,7 +147,8 @@ class Evaluator {
       const BiasBatch own = BiasBatch::of_offsets(plan, points_from(first, batch.size()));
       return motion_->reference(plan.points.at(evaluation_.points[first]), own.biases, own.offsets);
     }
-    Reference reference = pipeline_.reference(settings(first), needs_, mask_.get(), batch.offsets);
+    Reference reference =
+        pipeline_.reference(settings(first), needs_, mask_.get(), batch.offsets, unsettled());
     reference.given = given_;
     return reference;
   }
@@ -143,14 +158,15 @@ class Evaluator {
                      std::vector<Measurements>& measured, std::vector<std::size_t>& destinations) {
     const Settings& point = settings(first);
     const auto& [biases, offsets] = batch;
-    pipeline_.cache().next_step();
     std::vector<Measurements> parts(parts_, common_);
     if (needs_.texels) measure_texels(point, parts);
     if (needs_.timing) time_passes(pipeline_, point, parts[0]);
     if (needs_.sums()) {
       const Reference reference = reference_for(first, batch);
-      const Lookup lookup = pipeline_.lookup(point, false, offsets);
+      Lookup lookup = pipeline_.lookup(point, false, offsets);
+      lookup.list = unsettled();
       for (std::size_t part = 0; part < parts_; ++part) {
+        if (settled_) parts[part].sums = settled_->sums[part];
         scorer.add(lookup, reference, biases, only_map(part));
         for (std::size_t i = 0; i < biases.size(); ++i)
           destinations.push_back(measured.size() + i * parts_ + part);
@@ -169,13 +185,15 @@ class Evaluator {
     std::size_t end = first;
     do {
       stop_if_cancelled();
-      const BiasBatch batch = batch_from(end, limit - end);
+      pipeline_.cache().next_step();
+      if (end >= family_end_) begin_family(end);
+      const BiasBatch batch = batch_from(end, std::min(limit, family_end_) - end);
       measure_batch(end, batch, scorer, measured, destinations);
       end += batch.size();
     } while (end < limit && std::chrono::steady_clock::now() < deadline);
 
     const std::vector<Sums> sums = scorer.collect();
-    for (std::size_t i = 0; i < sums.size(); ++i) measured[destinations[i]].sums = sums[i];
+    for (std::size_t i = 0; i < sums.size(); ++i) add_to(measured[destinations[i]].sums, sums[i]);
     for (std::size_t i = 0; i < measured.size(); ++i)
       store(first + i / parts_, i % parts_, measured[i]);
     return end;
@@ -202,6 +220,8 @@ class Evaluator {
   Measurements common_;
   Held<PointData> given_;
   std::optional<Motion> motion_;
+  std::size_t family_end_ = 0;
+  Held<Settled> settled_;
   bool gently_ = false;
 };
 

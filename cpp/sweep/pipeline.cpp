@@ -23,6 +23,7 @@ constexpr Stage kViewDepth{"view depth", 4};
 constexpr Stage kDepth{"depth", 4, true};
 constexpr Stage kMoments{"moments", 2, true};
 constexpr Stage kIdeal{"ideal", 16, true};
+constexpr Stage kSettled{"settled", 2};
 
 // Unequal, because equal shifts would slide along diagonal edges.
 constexpr dvec2 kAliasingShift{0.5, 0.25};
@@ -206,19 +207,31 @@ Held<PointData> Pipeline::device_truth(bool contacts, const Mask* mask) {
       });
 }
 
-Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift, Offsets offsets) {
+Lookup Pipeline::ideal_lookup(const Settings& settings, const dvec2& shift, Offsets offsets) {
   Lookup lookup = bare_lookup(settings, with_full_depth_range(settings.layout), offsets);
   lookup.ideal = true;
   // A planar shadow has no texel grid to move.
   lookup.shift = settings.layout.technique == Technique::planar ? dvec2(0) : shift;
+  return lookup;
+}
+
+Held<DepthMaps> Pipeline::ideal_depth(const Lookup& lookup) {
+  DepthSettings plain;
+  plain.rasteriser = lookup.settings.depth.rasteriser;
+  plain.reversed_z = lookup.layout->is_depth_coarse;
+  return depth(lookup, plain, lookup.shift, margin(lookup, false));
+}
+
+Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift, Offsets offsets,
+                                const Held<PointList>& list) {
+  Lookup lookup = ideal_lookup(settings, shift, offsets);
+  lookup.list = list;
   const Filter& filter = *settings.filter;
-  const std::tuple key{lookup.layout->id, points().id,    lookup.filter().id, filter.mipmaps,
-                       filter.footprint,  settings.place, lookup.shift,       lookup.offsets};
+  const std::tuple key{lookup.layout->id, points().id,      lookup.filter().id,
+                       filter.mipmaps,    filter.footprint, settings.place,
+                       lookup.shift,      lookup.offsets,   list ? list->entries.id : 0};
   return cached(kIdeal, key, [&] {
-    DepthSettings plain;
-    plain.rasteriser = settings.depth.rasteriser;
-    plain.reversed_z = lookup.layout->is_depth_coarse;
-    lookup.depth = depth(lookup, plain, lookup.shift, margin(lookup, false));
+    lookup.depth = ideal_depth(lookup);
     const Held<PointData> truth_data = device_truth(false, nullptr);
     const auto program = prepare(device(), "ideal", lookup);
     program->bind("u_truth", *truth_data->texture);
@@ -228,14 +241,45 @@ Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift, Of
 }
 
 Reference Pipeline::reference(const Settings& settings, const Needs& needs, const Mask* mask,
-                              Offsets offsets) {
+                              Offsets offsets, const Held<PointList>& list) {
   Reference reference{device_truth(needs.contacts, mask)};
   reference.errors = needs.errors;
   reference.contacts = needs.contacts;
   reference.squares = needs.squares;
-  if (needs.aliasing) reference.shifted_ideal = ideal(settings, kAliasingShift, offsets);
-  if (needs.ideal || needs.aliasing) reference.ideal = ideal(settings, dvec2(0), offsets);
+  if (needs.aliasing) reference.shifted_ideal = ideal(settings, kAliasingShift, offsets, list);
+  if (needs.ideal || needs.aliasing) reference.ideal = ideal(settings, dvec2(0), offsets, list);
   return reference;
+}
+
+Held<Settled> Pipeline::settled(const Settings& widest, Offsets offsets, const Needs& needs,
+                                const Mask* mask, const Settling& settling) {
+  const TestSettings& test = widest.test;
+  // An adaptive bias's gap can peak between two offsets.
+  const bool tests_technique =
+      widest.filter->compares() && test.position_source == PositionSource::exact &&
+      test.contact_length == 0 && (offsets.size() == 1 || test.adaptive_bias == 0);
+  if (!tests_technique && !settling.ideal) return nullptr;
+  const auto with_maps = [&](const dvec2& shift) {
+    Lookup lookup = ideal_lookup(widest, shift, offsets);
+    lookup.depth = ideal_depth(lookup);
+    return lookup;
+  };
+  std::optional<Lookup> own;
+  std::optional<Lookup> ideal;
+  std::optional<Lookup> shifted;
+  if (tests_technique) own.emplace(lookup(widest, false, offsets));
+  if (settling.ideal) ideal.emplace(with_maps(dvec2(0)));
+  if (needs.aliasing) shifted.emplace(with_maps(kAliasingShift));
+  // One pass can test both only if they read the same maps.
+  const Lookup& tested = own && (!ideal || ideal->depth == own->depth) ? *own : *ideal;
+  const Held<PointData> truth_data = device_truth(needs.contacts, mask);
+  const std::tuple key{
+      tested.depth->id,         truth_data->id, tested.ideal, tested.filter().footprint,
+      widest.filter->footprint, tested.offsets, widest.place, test,
+      needs.aliasing,           settling};
+  return cached(kSettled, key, [&] {
+    return settle(device(), tested, shifted ? &*shifted : nullptr, *truth_data, settling);
+  });
 }
 
 }  // namespace shadowlab

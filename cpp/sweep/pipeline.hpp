@@ -6,7 +6,7 @@
 
 #include "layout/ground.hpp"
 #include "passes/score.hpp"
-
+#include "passes/settle.hpp"
 #include "sweep/engine.hpp"
 #include "truth/receivers.hpp"
 #include "truth/truth.hpp"
@@ -80,9 +80,13 @@ class Pipeline : public HostStages {
   Held<Layout> layout(const LayoutSettings& settings);
   // Without `whole`, only the texels that the camera's points can read are drawn.
   Lookup lookup(const Settings& settings, bool whole = false, Offsets offsets = {});
-  Held<PointData> ideal(const Settings& settings, const dvec2& shift, Offsets offsets = {});
+  Held<PointData> ideal(const Settings& settings, const dvec2& shift, Offsets offsets = {},
+                        const Held<PointList>& list = nullptr);
   Reference reference(const Settings& settings, const Needs& needs, const Mask* mask,
-                      Offsets offsets = {});
+                      Offsets offsets = {}, const Held<PointList>& list = nullptr);
+  // Null if neither the technique nor an ideal image can be settled.
+  Held<Settled> settled(const Settings& widest, Offsets offsets, const Needs& needs,
+                        const Mask* mask, const Settling& settling);
 
   // The parts of the depth pass, for timing it alone.
   DepthMaps draw(const Lookup& lookup, const DepthSettings& depth, std::span<const DrawList> lists);
@@ -97,6 +101,8 @@ class Pipeline : public HostStages {
   Held<Casters> drawn_casters(const LayoutSettings& settings);
   Lookup bare_lookup(const Settings& settings, const LayoutSettings& layout_settings,
                      Offsets offsets);
+  Lookup ideal_lookup(const Settings& settings, const dvec2& shift, Offsets offsets);
+  Held<DepthMaps> ideal_depth(const Lookup& lookup);
   std::optional<int> margin(const Lookup& lookup, bool whole);
   Held<DepthMaps> depth(const Lookup& lookup, const DepthSettings& settings, const dvec2& shift,
                         std::optional<int> margin);

@@ -17,6 +17,7 @@ _PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+(\w+)[ \t]*(.*?)[ \t]*$", re.MU
 _PRAGMAS = {
     "kind": "comparing",
     "footprint": "8",
+    "averages": "false",
     "ideal": "",
     "components": "4",
     "storage": "unorm",
@@ -24,6 +25,7 @@ _PRAGMAS = {
 }
 _ENCODE = re.compile(r"\bvec4\s+encode\s*\(")
 _KINDS = ("comparing", "blurred", "summed")
+_WORDS = {"kind": _KINDS, "storage": ("unorm", "float"), "averages": ("true", "false")}
 # The user's lines are numbered from here, which tells them from ours in any driver's log.
 _FIRST_LINE = 700_000
 
@@ -64,13 +66,15 @@ class Filter:
             raise ValueError("a filter must define `float visibility(Lookup at)`")
         if unknown := self._pragmas.keys() - _PRAGMAS.keys():
             raise ValueError(f"unknown #pragma {min(unknown)}: there are {', '.join(_PRAGMAS)}")
-        for name, words in (("storage", ("unorm", "float")), ("kind", _KINDS)):
+        for name, words in _WORDS.items():
             if self._pragmas[name] not in words:
                 raise ValueError(f"#pragma {name} must be {' or '.join(words)}")
         if (self._pragmas["kind"] == "comparing") == bool(_ENCODE.search(code)):
             raise ValueError(
                 "a prefiltered filter, and no other, defines `vec4 encode(float depth)`"
             )
+        if self._pragmas["averages"] == "true" and self._pragmas["kind"] != "comparing":
+            raise ValueError("#pragma averages is for filters that compare, not prefiltered ones")
         if re.search(r"\buniform\b", DECLARATION.sub("", code)):
             raise ValueError(
                 "each uniform needs a line of its own, as in `uniform float radius = 1.0;`"
@@ -200,6 +204,7 @@ def _configured(chosen: Filter, given: tuple[tuple[str, Any], ...], soft: bool) 
         },
         kind=_KINDS.index(pragmas["kind"]),
         footprint=footprint,
+        averages=pragmas["averages"] == "true",
         reads_light_size=chosen._reads_light_size,
         ideal=configure(_ideal_of(pragmas["ideal"]), values, soft) if prefiltered else None,
         components=int(components),

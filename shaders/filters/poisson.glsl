@@ -2,7 +2,10 @@
 uniform int taps = 16;       // [1, 64]: How many taps.
 uniform float radius = 2;    // [0, 64] texels: The radius of the disc.
 uniform bool rotate = true;  // Turns the disc for each pixel, trading bands for noise.
+#include "disc.glsl"
+#include "taps.glsl"
 #pragma footprint radius + 1
+#pragma averages true
 
 // Each point was the farthest of 300 candidates from the earlier ones and from the rim (Mitchell's
 // best-candidate method, 1991), so the first n are evenly spread for any n.
@@ -25,9 +28,8 @@ const vec2 poisson_points[64] = vec2[](
     vec2(-0.176,  0.067), vec2( 0.576, -0.160), vec2( 0.860,  0.343), vec2(-0.273, -0.659));
 
 float visibility(Lookup at) {
-    float angle = rotate ? 6.283185307 * at.noise : 0.0;
-    mat2 turn = radius * mat2(cos(angle), sin(angle), -sin(angle), cos(angle));
+    mat2 turn = radius * rotation(rotate ? at.noise : 0.0);
     float sum = 0.0;
-    for (int i = 0; i < taps; ++i) sum += lit(turn * poisson_points[i]);
+    EACH_TAP(i, taps, sum += lit(turn * poisson_points[i]));
     return sum / float(taps);
 }

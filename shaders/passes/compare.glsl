@@ -3,13 +3,14 @@
 
 layout(binding = 2) uniform sampler2DArray u_depth;
 uniform float u_depth_sign;
-uniform float u_footprint;
+uniform float u_footprint, u_ideal_kernel;
 uniform float u_plane_bias, u_adaptive_bias;
 uniform vec2 u_depth_step;  // The storage's rounding: a constant, and a factor of depth.
 
 struct Test {
     float allowed_gap;
     float least_blocking_gap;  // No result changes until the allowed gap reaches this.
+    float any_passed;          // 1 once a test has passed.
     bool presumed_lit;         // Whether the receiver is lit, as far as is known.
     vec2 reach;                // The farthest that the filter has read.
     float spread;              // Widens the ideal filter as a mipmap widens the real one.
@@ -36,21 +37,31 @@ vec4 sideways_of(vec4 x, vec4 y) {
 // How far above the receiver's plane a stored point may be, and still be the receiver's own
 // surface.
 vec4 own_surface_height(vec4 x, vec4 y, vec4 stretch) {
-    return test.presumed_lit ? sideways_of(x, y) + current.texel_size * stretch
+#ifdef WITHOUT_SIDEWAYS
+    vec4 sideways = vec4(0.0);
+#else
+    vec4 sideways = sideways_of(x, y);
+#endif
+    return test.presumed_lit ? sideways + current.texel_size * stretch
                              : current.texel_size / 16.0 * stretch;
 }
 
-// By how much each stored depth fails the test before any depth bias; 0 or less passes.
+// By how much each stored depth fails the ideal test; 0 or less passes.
 // `columns` and `rows` count texels from the lookup's own.
-vec4 blocking_gaps(vec4 stored, vec4 columns, vec4 rows) {
-#if TEST_SILHOUETTE
-    return vec4(lessThan(stored, vec4(u_far_depth)));
-#elif TEST_IDEAL
+vec4 ideal_gaps(vec4 stored, vec4 columns, vec4 rows) {
     vec2 own = current.receiver.xy - vec2(current.texel) - 0.5;
     vec4 x = columns - own.x, y = rows - own.y, z = stored - min(current.receiver.z, u_far_depth);
     vec3 up = current.point.normal * current.world_from_step;
     vec4 stretch = 1.0 + current.stretch.x * x + current.stretch.y * y + current.stretch.z * z;
     return min(-z, up.x * x + up.y * y + up.z * z - own_surface_height(x, y, stretch));
+}
+
+// The same for the pass's own test, before any depth bias.
+vec4 blocking_gaps(vec4 stored, vec4 columns, vec4 rows) {
+#if TEST_SILHOUETTE
+    return vec4(lessThan(stored, vec4(u_far_depth)));
+#elif TEST_IDEAL
+    return ideal_gaps(stored, columns, rows);
 #elif TEST_PLANE || TEST_ADAPTIVE || TEST_AUTOMATIC
     vec2 own = current.lookup.xy - vec2(current.texel) - 0.5;
     vec4 x = columns - own.x, y = rows - own.y;
@@ -82,6 +93,7 @@ vec4 passes_test(vec4 stored, vec4 columns, vec4 rows) {
     vec4 blocking = mix(gaps, vec4(infinity), passed);
     test.least_blocking_gap =
         min(test.least_blocking_gap, min(min(blocking.x, blocking.y), min(blocking.z, blocking.w)));
+    test.any_passed = max(test.any_passed, float(any(passed)));
     return vec4(passed);
 }
 
@@ -94,9 +106,19 @@ float stored_depth(ivec2 offset) {
     return u_depth_sign * texelFetch(u_depth, ivec3(texel, current.map), 0).x;
 }
 
+// A block is 2x2 texels, from `first` on.
+vec4 block_columns(ivec2 first) { return float(first.x) + vec4(0, 1, 0, 1); }
+vec4 block_rows(ivec2 first) { return float(first.y) + vec4(0, 0, 1, 1); }
+
+vec4 stored_block(sampler2DArray maps, ivec2 first) {
+    // At the block's centre, no rounding in the sampler can pick other texels.
+    vec2 centre = vec2(current.texel + first + 1) / u_map_size;
+    return u_depth_sign * textureGather(maps, vec3(centre, current.map)).wzxy;
+}
+
 vec4 lit_block(ivec2 first) {
     note_read(vec2(first) + 1.0 - lookup_fraction());
-    vec4 columns = float(first.x) + vec4(0, 1, 0, 1), rows = float(first.y) + vec4(0, 0, 1, 1);
+    vec4 columns = block_columns(first), rows = block_rows(first);
 #if TEST_IDEAL && MIPMAPS
     vec2 own = lookup_fraction();
     columns = floor((columns + 0.5 - own.x) * test.spread + own.x);
@@ -104,9 +126,7 @@ vec4 lit_block(ivec2 first) {
     vec4 stored;
     for (int i = 0; i < 4; ++i) stored[i] = stored_depth(ivec2(columns[i], rows[i]));
 #else
-    // At the block's centre, no rounding in the sampler can pick other texels.
-    vec2 centre = vec2(current.texel + first + 1) / u_map_size;
-    vec4 stored = u_depth_sign * textureGather(u_depth, vec3(centre, current.map)).wzxy;
+    vec4 stored = stored_block(u_depth, first);
 #endif
     return passes_test(stored, columns, rows);
 }
@@ -134,4 +154,20 @@ float blocker_distance(vec2 offset) {
     return result.x > 0.0 ? 0.0
                           : max(distance_of_gap(current, current.lookup.z - result.y),
                                 1e-6 * current.texel_size);
+}
+
+// `presumed_lit` matters only to the ideal and the automatic tests.
+void begin_test(Site site, vec2 bias, bool presumed_lit) {
+    current = site;
+    test = Test(allowed_gap(site, bias), infinity, 0.0, presumed_lit, vec2(0.0), 1.0);
+#if TEST_AUTOMATIC
+    // The ideal test knows whether the receiver is lit. Guess that from the nearest texels.
+    test.presumed_lit = false;
+    test.presumed_lit = lit(vec2(0.0)) > 0.25;
+    test.reach = vec2(0.0);
+#elif TEST_IDEAL && MIPMAPS
+    // A box with the variance of the blur, the level's texel and its bilinear read together.
+    test.spread = sqrt(1.0 + 3.0 * (exp2(2.0 * mipmap_level(site)) - 1.0) /
+                                 (u_ideal_kernel * u_ideal_kernel + 2.0));
+#endif
 }

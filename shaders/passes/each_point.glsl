@@ -6,7 +6,7 @@ layout(binding = 0) writeonly uniform image2DArray u_result;
 void process(int index);
 
 void main() {
-    int index = int(gl_WorkGroupID.y * POINTS_PER_ROW + gl_GlobalInvocationID.x);
-    if (index < u_point_count) process(index);
+    int turn = int(gl_WorkGroupID.y * POINTS_PER_ROW + gl_GlobalInvocationID.x);
+    if (turn < u_visit_count) process(visit_at(turn).index);
     report_faults();
 }

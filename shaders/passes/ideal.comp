@@ -2,10 +2,8 @@
 #include "lookup.glsl"
 #include "each_point.glsl"
 
-layout(binding = 6) uniform sampler2DArray u_truth;
-
 void process(int index) {
-    bool truly_lit = texelFetch(u_truth, cell_of(index, 0), 0).x > 0.0;
+    bool truly_lit = load_truth(index).x > 0.0;
     Lookups lookups = lookups_for(index, load_point(index));
     int offset = 0;
     do {

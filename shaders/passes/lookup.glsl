@@ -4,13 +4,13 @@
 #pragma filter
 #include "faults.glsl"
 #include "points.glsl"
+#include "visits.glsl"
 #include "choice.glsl"
 #include "site.glsl"
 #include "compare.glsl"
 #include "prefiltered.glsl"
 
 uniform float u_light_size;  // The tangent of a sun's angular radius, or else the light's radius.
-uniform float u_ideal_kernel;
 
 vec2 penumbra(float distance_to_blocker) {
     float radius = u_light_size * max(distance_to_blocker, 0.0);
@@ -19,22 +19,6 @@ vec2 penumbra(float distance_to_blocker) {
         radius /= max(to_light - distance_to_blocker, 1e-4 * to_light);
     }
     return radius / current.texel_sides;
-}
-
-// `presumed_lit` matters only to the ideal and the automatic tests.
-void begin_test(Site site, vec2 bias, bool presumed_lit) {
-    current = site;
-    test = Test(allowed_gap(site, bias), infinity, presumed_lit, vec2(0.0), 1.0);
-#if TEST_AUTOMATIC
-    // The ideal test knows whether the receiver is lit. Guess that from the nearest texels.
-    test.presumed_lit = false;
-    test.presumed_lit = lit(vec2(0.0)) > 0.25;
-    test.reach = vec2(0.0);
-#elif TEST_IDEAL && MIPMAPS
-    // A box with the variance of the blur, the level's texel and its bilinear read together.
-    test.spread = sqrt(1.0 + 3.0 * (exp2(2.0 * mipmap_level(site)) - 1.0) /
-                                 (u_ideal_kernel * u_ideal_kernel + 2.0));
-#endif
 }
 
 float run_filter(Site site, vec2 bias, bool presumed_lit) {
@@ -54,28 +38,13 @@ float run_filter(Site site, vec2 bias, bool presumed_lit) {
     require_within(visible - 0.5, 0.501);
     // Half a texel more, for the zero weights with which a block may end.
     if (max(test.reach.x, test.reach.y) > u_footprint + 0.51) own_faults |= FAULT_BEYOND_FOOTPRINT;
+#if LISTED && !(BLURRED || SUMMED)
+    // The other points were left out on the filter's word, so hold it to that at these.
+    if ((test.least_blocking_gap == infinity && visible < 0.9999) ||
+        (test.any_passed == 0.0 && visible > 0.0001))
+        own_faults |= FAULT_NOT_AVERAGE;
+#endif
     return clamp(visible, 0.0, 1.0);
-}
-
-// A point's lookups in the one or two maps that serve it.
-struct Lookups {
-    Choice choice;
-    Site heavier, lighter;
-};
-
-// Moves them to one of the batch's normal offsets.
-void place_lookups(inout Lookups lookups, int offset) {
-    place_lookup(lookups.heavier, u_normal_amounts[offset]);
-    if (BLEND != 0) place_lookup(lookups.lighter, u_normal_amounts[offset]);
-}
-
-Lookups lookups_for(int index, Point point) {
-    Lookups lookups;
-    lookups.choice = choose_maps(index, point);
-    lookups.heavier = site_in(lookups.choice.map, point);
-    if (BLEND != 0) lookups.lighter = site_in(lookups.choice.next, point);
-    place_lookups(lookups, 0);
-    return lookups;
 }
 
 // Also gives, for each map, the least allowed gap at which the result could change.

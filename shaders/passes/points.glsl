@@ -4,7 +4,7 @@
 const float infinity = 3e38;
 
 layout(binding = 0) uniform sampler2DArray u_points;
-uniform int u_point_count;
+layout(binding = 6) uniform sampler2DArray u_truth;
 uniform vec3 u_eye, u_view_right, u_view_down, u_view_forward;
 uniform vec2 u_pixel_size;  // A constant, and a factor of view depth.
 uniform vec3 u_light;       // Its position, or for a sun the direction to it.
@@ -35,6 +35,9 @@ Point load_point(int index) {
     vec4 facing = texelFetch(u_points, cell_of(index, 1), 0);
     return Point(place.xyz, facing.xyz, direction_to_light(place.xyz), place.w, facing.w);
 }
+
+// Its visibility; and 0 if it is unscored, 1, or 2 for a contact.
+vec2 load_truth(int index) { return texelFetch(u_truth, cell_of(index, 0), 0).xy; }
 
 float tangent_of(float cosine) { return sqrt(max(1.0 - cosine * cosine, 0.0)) / max(cosine, 1e-6); }
 

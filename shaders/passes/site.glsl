@@ -128,3 +128,24 @@ float mipmap_level(Site site) {
     mat2 steps = texels_from_pixels(site);
     return clamp(log2(max(length(steps[0]), length(steps[1]))), 0.0, log2(u_map_size.x));
 }
+
+// A point's lookups in the one or two maps that serve it.
+struct Lookups {
+    Choice choice;
+    Site heavier, lighter;
+};
+
+// Moves them to one of the batch's normal offsets.
+void place_lookups(inout Lookups lookups, int offset) {
+    place_lookup(lookups.heavier, u_normal_amounts[offset]);
+    if (BLEND != 0) place_lookup(lookups.lighter, u_normal_amounts[offset]);
+}
+
+Lookups lookups_for(int index, Point point) {
+    Lookups lookups;
+    lookups.choice = choose_maps(index, point);
+    lookups.heavier = site_in(lookups.choice.map, point);
+    if (BLEND != 0) lookups.lighter = site_in(lookups.choice.next, point);
+    place_lookups(lookups, 0);
+    return lookups;
+}

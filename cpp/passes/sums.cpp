@@ -1,0 +1,45 @@
+#include "passes/sums.hpp"
+
+namespace shadowlab {
+
+gl::Defines with_sums(gl::Defines defines, std::size_t most_results) {
+  defines.insert(defines.end(), {{"MAX_RESULTS", most_results},
+                                 {"SUM_ACNE", kAcne},
+                                 {"SUM_PETER_PANNING", kPeterPanning},
+                                 {"SUM_LIGHT_BLEEDING", kLightBleeding},
+                                 {"SUM_EDGE_DARK", kEdgeDark},
+                                 {"SUM_EDGE_LIGHT", kEdgeLight},
+                                 {"SUM_UNCOVERED_DARK", kUncoveredDark},
+                                 {"SUM_UNCOVERED_LIGHT", kUncoveredLight},
+                                 {"SUM_SQUARED_ERROR", kSquaredError},
+                                 {"SUM_SQUARED_SHIFT", kSquaredShift},
+                                 {"SUM_CONTACT_LIGHT", kContactLight},
+                                 {"SUM_CONTACTS", kContacts},
+                                 {"SUM_POINTS", kPoints},
+                                 {"SUM_COUNT", kSumCount}});
+  return defines;
+}
+
+void dispatch_sums(const gl::Program& program, std::size_t point_count, int points_per_group,
+                   std::size_t result_count, std::size_t first_sum) {
+  program.set("u_result_count", static_cast<int>(result_count));
+  program.set("u_first_sum", static_cast<int>(first_sum));
+  program.set("u_points_per_group", points_per_group);
+  program.dispatch_in_rows(divide_up<std::size_t>(point_count, points_per_group));
+}
+
+Sums decode_sums(std::span<const GLint> integers, std::size_t result) {
+  Sums sums;
+  for (std::size_t sum = 0; sum < kSumCount; ++sum) {
+    const std::size_t at = result * kIntegersPerResult + 2 * sum;
+    sums[sum] = std::ldexp(integers[at] + std::ldexp(integers[at + 1], 16),
+                           sum >= kContacts ? 0 : -kVisibilityBits);
+  }
+  return sums;
+}
+
+void add_to(Sums& sums, const Sums& more) {
+  std::ranges::transform(sums, more, sums.begin(), std::plus());
+}
+
+}  // namespace shadowlab

@@ -1,0 +1,42 @@
+// The host side of sums.glsl. Errors are summed in integers, so that results repeat exactly.
+#pragma once
+
+#include "passes/lookup.hpp"
+#include "truth/truth.hpp"
+
+namespace shadowlab {
+
+enum Sum {
+  kAcne,
+  kPeterPanning,
+  kLightBleeding,
+  kEdgeDark,
+  kEdgeLight,
+  kUncoveredDark,
+  kUncoveredLight,
+  kSquaredError,
+  kSquaredShift,
+  kContactLight,
+  kContacts,
+  kPoints,
+  kSumCount
+};
+// The counts are whole; the rest are in units of visibility.
+using Sums = std::array<double, kSumCount>;
+
+// A group's sums must fit in 31 bits.
+constexpr int kPointsPerGroup = 1 << (30 - kVisibilityBits);
+// Each sum is kept in two parts.
+constexpr std::size_t kIntegersPerResult = 2 * kSumCount;
+
+gl::Defines with_sums(gl::Defines defines, std::size_t most_results);
+
+// The results go to the bound buffer, from its `first_sum`-th pair of integers on.
+void dispatch_sums(const gl::Program& program, std::size_t point_count, int points_per_group,
+                   std::size_t result_count, std::size_t first_sum);
+
+Sums decode_sums(std::span<const GLint> integers, std::size_t result);
+
+void add_to(Sums& sums, const Sums& more);
+
+}  // namespace shadowlab
