@@ -33,13 +33,13 @@ def flip(
     values: list[float] = []
     for point in points.tolist():
         frame = Frame(Plan(plan.scene, plan.light, plan.device, plan.grid.only([point])))
-        values.append(_of_frame(frame, mask))
+        values.append(flip_of_frame(frame, mask))
         if on_progress:
             on_progress(len(values))
     return np.array(values)
 
 
-def _of_frame(frame: "Frame", mask: NDArray[np.bool_] | None) -> float:
+def flip_of_frame(frame: "Frame", mask: NDArray[np.bool_] | None) -> float:
     counted = frame.scored if mask is None else frame.scored & mask
     if not counted.any():
         return math.nan

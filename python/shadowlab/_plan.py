@@ -89,7 +89,7 @@ class Plan:
         return [[self._layers(values, swept) for values in group] for group in groups]
 
     def _layers(self, values: Values, swept: set[str]) -> tuple[Values, Values]:
-        if "preset" not in values:
+        if values.get("preset") is None:
             return {}, for_core(values, self.own_filters)
         preset, call, used = presets.layers(values, swept, self.scene, self.light)
         self._used_knobs |= used

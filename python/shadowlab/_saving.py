@@ -28,9 +28,11 @@ def save(frame: "Frame", path: str | PathLike[str], compress: bool) -> None:
             "for a picture, use plot.frame(frame).savefig"
         )
     # Everything is computed first, so that a failure leaves an earlier file whole.
-    arrays: dict[str, Any] = {name: getattr(frame, name) for name in _ARRAYS}
+    arrays: dict[str, Any] = {
+        name: image for name, image in frame.lookups.items() if name not in ("map", "stored_depth")
+    }
+    arrays |= {name: getattr(frame, name) for name in _ARRAYS}
     arrays |= {"error": frame.errors["error"], **frame.errors}
-    arrays |= {n: v for n, v in frame.lookups.items() if n not in ("map", "stored_depth")}
     for index, shadow_map in enumerate(frame.maps):
         for part in ("depth", "moments", "texture_from_world", "texel_size", "tile"):
             if (value := getattr(shadow_map, part)) is not None:

@@ -96,7 +96,8 @@ class Frame:
     @cached_property
     def map_index(self) -> NDArray[np.int32]:
         """Which of `maps` each pixel reads, the heavier one in a blend; -1 for none."""
-        return read_only(np.fmax(self._rendered("map")["map"], -1).astype(np.int32))
+        images = vars(self).get("lookups") or self._rendered("map")
+        return read_only(np.fmax(images["map"], -1).astype(np.int32))
 
     @property
     def map_depth(self) -> Image:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _checks
 from ._checks import Floats, Image
-from ._flip import flip, flip_package
+from ._flip import flip, flip_of_frame, flip_package
 from ._plan import Plan
 from ._progress import OnProgress
 from ._shimmer import checked_path, shimmer
@@ -91,26 +91,30 @@ class Metrics(Mapping[str, float]):
         self._frame, self._values = frame, known
 
     def __getitem__(self, name: str) -> float:
-        if name in self._values:
-            return self._values[name]
-        if name in OUTER_METRICS:
-            self._values[name] = OUTER_METRICS[name](
-                self._frame._plan, _ONLY_POINT, None, None
-            ).item()
-        elif name in METRICS:
-            self._values |= measure(self._frame._plan, _measured_with(name))
-        else:
+        if name not in self:
             raise KeyError(unknown("metric", name, [*METRICS, *OUTER_METRICS]))
+        if name not in self._values:
+            self.select(_measured_with(name))
         return self._values[name]
+
+    def select(self, names: str | Sequence[str] | None = None) -> dict[str, float]:
+        """Return these metrics, or the default ones. That is quicker than asking for each."""
+        names = checked_metrics(names)
+        plan, values = self._frame._plan, self._values
+        missing = [name for name in names if name not in values]
+        if in_core := [name for name in missing if name in METRICS]:
+            values |= measure(plan, in_core)
+        if "flip" in missing:
+            values["flip"] = flip_of_frame(self._frame, None)
+        if "shimmer" in missing:
+            values["shimmer"] = shimmer(plan, _ONLY_POINT, None, None).item()
+        return {name: values[name] for name in names}
 
     def __contains__(self, name: object) -> bool:
         return name in METRICS or name in OUTER_METRICS
 
     def __iter__(self) -> Iterator[str]:
-        # Whoever iterates reads them all, and one pass is cheaper than one for each family.
-        if missing := [name for name in DEFAULT_METRICS if name not in self._values]:
-            self._values |= measure(self._frame._plan, missing)
-        return iter(DEFAULT_METRICS)
+        return iter(self.select())  # Whoever iterates reads them all.
 
     def __len__(self) -> int:
         return len(DEFAULT_METRICS)

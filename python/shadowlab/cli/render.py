@@ -35,9 +35,7 @@ def run(options: argparse.Namespace) -> None:
     names = checked_metrics(options.metrics)
     (scene,) = _scenes.parse(options).values()
     frame = render(scene, options.light, options.device, **settings)
-    metrics = (
-        {name: frame.metrics[name] for name in names} if options.metrics else dict(frame.metrics)
-    )
+    metrics = frame.metrics.select(names)
     print(f"Rendered on {frame.device.name}")
     _outputs.show(metrics)
     _outputs.save_csv(pandas.DataFrame([metrics]), options)

@@ -67,16 +67,16 @@ def _built(
 def layers(
     values: Values, swept: Set[str], scene: Scene, light: int
 ) -> tuple[Values, Values, set[str]]:
-    """Divide one point's keywords into its preset's settings and the explicit ones.
+    """Divide the keywords of a point with a preset into its settings and the explicit ones.
 
     Also return which of the preset's keywords have an effect. `swept` names the explicit settings
     that other axes will add. A light that is no sun gets nothing from a preset.
     """
-    preset = values.get("preset")
-    own = {} if preset is None else _named(preset).knobs
+    preset = values["preset"]
+    own = _named(preset).knobs
     given = {name: value for name, value in values.items() if value is not None}
     explicit = {name: v for name, v in given.items() if name not in own and name != "preset"}
-    if preset is None or not isinstance(scene.lights[light], DirectionalLight):
+    if not isinstance(scene.lights[light], DirectionalLight):
         return {}, explicit, set()
     knobs = {name: value for name, value in given.items() if name in own}
     settings, read = _built(preset, knobs, scene, light)
