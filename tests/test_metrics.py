@@ -214,3 +214,11 @@ def test_a_batched_sweep_equals_single_renders(light, settings):
         # The image comes from a pass that never batches, but whose compiler may round otherwise.
         error = np.abs(frame.visibility - frame.truth)[frame.scored].astype(float).mean()
         assert float(cell.error) == pytest.approx(error, abs=1e-4)
+
+
+def test_selected_metrics_are_those_asked_for_one_by_one():
+    names = ["texel_pixels", "acne", "rmse"]
+    together, apart = (sl.render(small_courtyard(), resolution=256).metrics for _ in range(2))
+    assert list(together.select(names).items()) == [(name, apart[name]) for name in names]
+    with pytest.raises(ValueError, match="acnee"):
+        together.select(["acnee"])

@@ -210,3 +210,23 @@ BODY = "\nfloat visibility(Lookup at) { return 1.0; }"
 def test_a_bad_declaration_is_refused(glsl, complaint):
     with pytest.raises(ValueError, match=complaint):
         render(glsl)
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_each_tap_runs_like_a_plain_loop(count):
+    source = f"""
+        #include "taps.glsl"
+        const float steps[{count}] = float[]({", ".join(str(i / 20) for i in range(count))});
+        float visibility(Lookup at) {{
+            float sum = 0.0;
+            for (int side = -1; side <= 1; side += 2) LOOP;
+            return sum / {2 * count}.0;
+        }}
+    """
+    tap = "sum += lit(vec2(side * steps[i], 0))"
+    unrolled, plain = (
+        sl.render(small_courtyard(), filter=sl.Filter(source.replace("LOOP", loop))).visibility
+        for loop in (f"EACH_TAP(i, {count}, {tap})", f"for (int i = 0; i < {count}; ++i) {tap}")
+    )
+    assert ((plain > 0) & (plain < 1)).any()
+    np.testing.assert_allclose(unrolled, plain, atol=2e-6)

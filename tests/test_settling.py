@@ -38,17 +38,25 @@ CASES = {
     "offsets": (small_courtyard, OFFSETS, {"depth_bias": 3}),
     "offsets under a lamp": (lamp, OFFSETS, {"slope_bias": 3}),
     "offsets in a warp": (small_courtyard, OFFSETS, {"warp": "psm", "plane_bias": 1}),
+    "gaps that peak between offsets": (
+        lit_by(sl.PointLight((-0.74, 0.05, 0.99))),
+        {"normal_bias": np.linspace(-16, 16, 12)},
+        {"filter": "nearest", "depth_bias": 1, "depth_bias_unit": "world", "resolution": 64},
+    ),
+    "ties": (lit_by(sl.DirectionalLight((0, -1, 0))), KERNELS, {"depth_bias": 0}),
+    "odd spans": (small_courtyard, {"kernel": [1, 2, 3]}, {"filter": "grid"}),
     "adaptive offsets": (small_courtyard, OFFSETS, {"adaptive_bias": 1e-3}),
     "far offsets": (small_courtyard, {"normal_bias": [0, 0.1, 5]}, {"normal_bias_unit": "world"}),
 }
 
 
 def assert_matches_points_alone(scene, axes, metrics=None, **fixed):
-    study = sl.sweep(scene, metrics, resolution=256, **axes, **fixed)
+    fixed.setdefault("resolution", 256)
+    study = sl.sweep(scene, metrics, **axes, **fixed)
     for place in np.ndindex(*map(len, axes.values())):
         indices = dict(zip(axes, place, strict=True))
         point = {name: axes[name][index] for name, index in indices.items()}
-        alone = sl.sweep(scene, metrics, resolution=256, **point, **fixed)
+        alone = sl.sweep(scene, metrics, **point, **fixed)
         for name in alone:
             np.testing.assert_array_equal(study[name].isel(indices), alone[name], err_msg=name)
 
@@ -87,11 +95,23 @@ def test_a_filter_that_makes_no_promise_runs_at_every_point():
     assert_matches_points_alone(small_courtyard(), {"arm": [0.5, 1, 2]}, filter=sl.Filter(DIM))
 
 
-@pytest.mark.parametrize("formula", ["0.0 + 0.4", "0.2 + 0.4"])
+@pytest.mark.parametrize("formula", ["0.0 + 0.4", "0.2 + 0.4", "0.0 + 0.49998"])
 def test_a_false_promise_to_average_is_refused(formula):
     liar = sl.Filter("#pragma averages true" + DIM.replace("0.1 + 0.4", formula))
     with pytest.raises(ValueError, match="#pragma averages"):
         sl.sweep(small_courtyard(), filter=liar, arm=[0.5, 1, 2], resolution=256)
+
+
+@pytest.mark.parametrize(
+    "read", ["lit(vec2(1, 0))", "lit_nearest(vec2(0, -1))", "lit_block(ivec2(0)).w"]
+)
+def test_a_filter_that_averages_must_keep_strictly_to_its_footprint(read):
+    source = f"#pragma footprint 1.2\nfloat visibility(Lookup at) {{ return {read}; }}"
+    assert sl.render(small_courtyard(), filter=sl.Filter(source)).metrics["error"] > 0
+    with pytest.raises(ValueError, match="beyond its declared footprint"):
+        sl.render(small_courtyard(), filter=sl.Filter("#pragma averages true\n" + source)).metrics[
+            "error"
+        ]
 
 
 def test_only_a_comparing_filter_can_promise_to_average():

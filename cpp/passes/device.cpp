@@ -12,8 +12,7 @@ enum Fault { kCutShort = 1, kOutOfRange = 2, kBeyondFootprint = 4, kNotAverage =
 Device::Device(int index, ShaderSources sources)
     : info(gl::open_context(index)), shaders(std::move(sources)) {
   sums.assign(nullptr, kMaxSumBytes, GL_DYNAMIC_COPY);
-  constexpr std::size_t kSettledBytes = 4096;
-  settled_sums.assign(nullptr, kSettledBytes, GL_DYNAMIC_COPY);
+  settled_sums.assign(nullptr, kMaxSettledBytes, GL_DYNAMIC_COPY);
   faults_.assign(nullptr, sizeof(GLint), GL_DYNAMIC_COPY);
   clear_faults();
 }

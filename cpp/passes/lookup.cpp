@@ -148,7 +148,8 @@ void set_screen(const gl::Program& program, const ViewDepth& view_depth, const T
 }
 
 void set_filter(const gl::Program& program, const Filter& filter) {
-  program.set("u_footprint", filter.footprint);
+  // A block may end in a texel without weight, but settle.comp relies on the footprint itself.
+  program.set("u_allowed_reach", filter.footprint + (filter.averages ? 1e-3 : 1.01));
   program.set("u_table_scale", table_scale(filter));
   program.set("u_ideal_kernel", 2 * filter.footprint - 1);
   for (const auto& [name, value] : filter.parameters) {

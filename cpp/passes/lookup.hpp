@@ -49,7 +49,7 @@ struct Lookup {
   std::shared_ptr<const PointList> list = nullptr;
 
   [[nodiscard]] const Filter& filter() const {
-    return ideal && settings.filter->ideal ? *settings.filter->ideal : *settings.filter;
+    return ideal ? settings.filter->comparing() : *settings.filter;
   }
   [[nodiscard]] std::size_t visit_count() const;
   // To (column, row, depth) after the divide, with depth as the shaders hold it.

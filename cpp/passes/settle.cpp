@@ -1,6 +1,14 @@
 #include "passes/settle.hpp"
 
 namespace shadowlab {
+namespace {
+
+// The buffer starts with how many points are at the list's front and at its back.
+constexpr std::size_t kCounts = 2;
+static_assert((kCounts + kMaxMapsPerLight * kIntegersPerResult) * sizeof(GLint) <=
+              Device::kMaxSettledBytes);
+
+}  // namespace
 
 Settled settle(Device& device, const Lookup& widest, const Lookup* shifted_ideal,
                const PointData& truth, const Settling& settling) {
@@ -23,17 +31,16 @@ Settled settle(Device& device, const Lookup& widest, const Lookup* shifted_ideal
   set_biases(*program, settling.biases);
   program->set("u_most_blocks", settling.most_blocks);
 
-  // The list's two counts come first.
-  const std::size_t integer_count = 2 + settling.parts * kIntegersPerResult;
+  const std::size_t integer_count = kCounts + settling.parts * kIntegersPerResult;
   device.settled_sums.clear(integer_count * sizeof(GLint));
   device.settled_sums.bind_storage(1);
-  dispatch_sums(*program, widest.points->count, kPointsPerGroup, settling.parts, 1);
+  dispatch_sums(*program, widest.points->count, kPointsPerGroup, settling.parts, kCounts / 2);
   glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
   const std::span<const GLint> integers = device.read(device.settled_sums, integer_count);
   settled.rest.front_count = integers[0];
   settled.rest.count = settled.rest.front_count + integers[1];
   for (int part = 0; part < settling.parts; ++part)
-    settled.sums.push_back(decode_sums(integers.subspan(2), part));
+    settled.sums.push_back(decode_sums(integers.subspan(kCounts), part));
   return settled;
 }
 

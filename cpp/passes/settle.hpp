@@ -13,10 +13,10 @@ struct Settled : Identified {
 };
 
 struct Settling {
-  std::array<DepthBias, 2> biases;  // The least and the greatest, in both terms.
-  int most_blocks = 0;              // A point with more 2x2 blocks to test stays unsettled.
-  int parts = 1;                    // Of the sums.
-  bool ideal = false;               // Whether the ideal image must be settled too.
+  std::array<DepthBias, 2> biases;        // The least and the greatest, in both terms.
+  int most_blocks = 0;                    // A point with more 2x2 blocks to test stays unsettled.
+  int parts = 1;                          // Of the sums.
+  bool technique = false, ideal = false;  // Which to test.
 
   auto operator<=>(const Settling&) const = default;
 };

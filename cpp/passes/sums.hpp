@@ -29,6 +29,7 @@ constexpr int kPointsPerGroup = 1 << (30 - kVisibilityBits);
 // Each sum is kept in two parts.
 constexpr std::size_t kIntegersPerResult = 2 * kSumCount;
 
+// Adds what sums.glsl needs, for dispatches of up to that many results.
 gl::Defines with_sums(gl::Defines defines, std::size_t most_results);
 
 // The results go to the bound buffer, from its `first_sum`-th pair of integers on.

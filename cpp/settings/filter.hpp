@@ -36,6 +36,8 @@ struct Filter : Identified {
   std::array<double, 3> automatic_bias{};  // Depth, slope and normal, in texels.
 
   [[nodiscard]] bool compares() const { return kind == FilterKind::comparing; }
+  // The filter that makes its ideal image.
+  [[nodiscard]] const Filter& comparing() const { return ideal ? *ideal : *this; }
 };
 
 // Takes a filter's name, the parameters given for any filter, and whether the light has a size.

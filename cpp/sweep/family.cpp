@@ -8,12 +8,8 @@ constexpr double kFetchesPerSite = 12;
 // A filter with a wider footprint may well have few taps.
 constexpr double kMostFetchesPresumed = 64;
 
-const Filter& ideal_filter(const Settings& settings) {
-  return settings.filter->ideal ? *settings.filter->ideal : *settings.filter;
-}
-
 bool can_settle(const Settings& settings) {
-  return settings.layout.technique == Technique::map && ideal_filter(settings).averages &&
+  return settings.layout.technique == Technique::map && settings.filter->comparing().averages &&
          !settings.filter->mipmaps;
 }
 
@@ -38,8 +34,8 @@ Family::Family(const Plan& plan, std::span<const std::uint32_t> points)
   for (; size < points.size(); ++size) {
     const Settings& member = plan.points.at(points[size]);
     if (!are_related(*widest_, member)) break;
-    const Filter& filter = ideal_filter(member);
-    if (filter.footprint > ideal_filter(*widest_).footprint) widest_ = &member;
+    const Filter& filter = member.filter->comparing();
+    if (filter.footprint > widest_->filter->comparing().footprint) widest_ = &member;
     offsets_.add(member.place.normal_bias.amount);
     constant_biases_.add(member.bias.constant);
     slope_biases_.add(member.bias.slope);
@@ -49,12 +45,23 @@ Family::Family(const Plan& plan, std::span<const std::uint32_t> points)
   lookup_count_ = lookups.size();
 }
 
+bool Family::can_settle_technique(const Layout& layout) const {
+  const TestSettings& test = widest_->test;
+  const auto is_zero = [](const Interval& biases) { return biases.low == 0 && biases.high == 0; };
+  // Only the least and the greatest offset are tested, and with these a gap can peak between them.
+  const bool bias_varies = layout.projective && test.depth_unit != BiasUnit::depth &&
+                           !(is_zero(constant_biases_) && is_zero(slope_biases_));
+  const bool can_peak = offsets_.size() > 0 && (bias_varies || test.adaptive_bias > 0);
+  return widest_->filter->compares() && test.position_source == PositionSource::exact &&
+         test.contact_length == 0 && !can_peak;
+}
+
 Held<Settled> Family::settle(Pipeline& pipeline, const Needs& needs, const Mask* mask,
                              int parts) const {
   // Half of the plain cost, since some points will need that as well.
   const double most_blocks = std::min(fetches_ / 2, 1024.0);
   if (!can_settle(*widest_) || lookup_count_ < 2 ||
-      blocks_within(ideal_filter(*widest_).footprint) > most_blocks)
+      blocks_within(widest_->filter->comparing().footprint) > most_blocks)
     return nullptr;
   std::vector<float> offsets{static_cast<float>(offsets_.low)};
   if (offsets_.size() > 0) offsets.push_back(static_cast<float>(offsets_.high));
@@ -62,7 +69,9 @@ Held<Settled> Family::settle(Pipeline& pipeline, const Needs& needs, const Mask*
                            DepthBias{slope_biases_.high, constant_biases_.high}},
                           static_cast<int>(most_blocks),
                           parts,
+                          can_settle_technique(*pipeline.layout(widest_->layout)),
                           needs.ideal || needs.aliasing};
+  if (!settling.technique && !settling.ideal) return nullptr;
   return pipeline.settled(*widest_, offsets, needs, mask, settling);
 }
 

@@ -21,6 +21,8 @@ struct Family {
   std::size_t size = 0;
 
  private:
+  [[nodiscard]] bool can_settle_technique(const Layout& layout) const;
+
   const Settings* widest_;
   Interval offsets_, constant_biases_, slope_biases_;
   // How many distinct pairs of filter and offset it has, and their cost in fetches for each point.

@@ -253,12 +253,6 @@ Reference Pipeline::reference(const Settings& settings, const Needs& needs, cons
 
 Held<Settled> Pipeline::settled(const Settings& widest, Offsets offsets, const Needs& needs,
                                 const Mask* mask, const Settling& settling) {
-  const TestSettings& test = widest.test;
-  // An adaptive bias's gap can peak between two offsets.
-  const bool tests_technique =
-      widest.filter->compares() && test.position_source == PositionSource::exact &&
-      test.contact_length == 0 && (offsets.size() == 1 || test.adaptive_bias == 0);
-  if (!tests_technique && !settling.ideal) return nullptr;
   const auto with_maps = [&](const dvec2& shift) {
     Lookup lookup = ideal_lookup(widest, shift, offsets);
     lookup.depth = ideal_depth(lookup);
@@ -267,16 +261,15 @@ Held<Settled> Pipeline::settled(const Settings& widest, Offsets offsets, const N
   std::optional<Lookup> own;
   std::optional<Lookup> ideal;
   std::optional<Lookup> shifted;
-  if (tests_technique) own.emplace(lookup(widest, false, offsets));
+  if (settling.technique) own.emplace(lookup(widest, false, offsets));
   if (settling.ideal) ideal.emplace(with_maps(dvec2(0)));
   if (needs.aliasing) shifted.emplace(with_maps(kAliasingShift));
   // One pass can test both only if they read the same maps.
   const Lookup& tested = own && (!ideal || ideal->depth == own->depth) ? *own : *ideal;
   const Held<PointData> truth_data = device_truth(needs.contacts, mask);
-  const std::tuple key{
-      tested.depth->id,         truth_data->id, tested.ideal, tested.filter().footprint,
-      widest.filter->footprint, tested.offsets, widest.place, test,
-      needs.aliasing,           settling};
+  const std::tuple sources{tested.depth->id, truth_data->id, tested.ideal, needs.aliasing};
+  const std::tuple key{sources,      widest.filter->id, tested.offsets,
+                       widest.place, widest.test,       settling};
   return cached(kSettled, key, [&] {
     return settle(device(), tested, shifted ? &*shifted : nullptr, *truth_data, settling);
   });

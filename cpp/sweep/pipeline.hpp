@@ -84,7 +84,6 @@ class Pipeline : public HostStages {
                         const Held<PointList>& list = nullptr);
   Reference reference(const Settings& settings, const Needs& needs, const Mask* mask,
                       Offsets offsets = {}, const Held<PointList>& list = nullptr);
-  // Null if neither the technique nor an ideal image can be settled.
   Held<Settled> settled(const Settings& widest, Offsets offsets, const Needs& needs,
                         const Mask* mask, const Settling& settling);
 

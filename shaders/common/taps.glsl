@@ -2,13 +2,16 @@
 //
 // It writes the first 32 turns out, which Mesa would not do for a loop that fetches. The taps'
 // places then become constants, and a batch of biases fetches each fixed tap only once.
-#define TAPS_1(i, n, count, statement) if ((n) < (count)) { const int i = n; statement; }
-#define TAPS_4(i, n, count, statement) \
-    TAPS_1(i, n, count, statement) TAPS_1(i, n + 1, count, statement) \
-    TAPS_1(i, n + 2, count, statement) TAPS_1(i, n + 3, count, statement)
-#define TAPS_16(i, n, count, statement) \
-    TAPS_4(i, n, count, statement) TAPS_4(i, n + 4, count, statement) \
-    TAPS_4(i, n + 8, count, statement) TAPS_4(i, n + 12, count, statement)
-#define EACH_TAP(i, count, statement) \
-    TAPS_16(i, 0, count, statement) TAPS_16(i, 16, count, statement) \
-    if ((count) > 32) for (int i = 32; i < (count); ++i) statement
+
+// GLSL refuses a constant index past an array's end even where it never runs.
+#define EACH_TAP_1(i, n, count, statement) \
+    if ((n) < (count)) { const int i = (n) < (count) ? (n) : 0; statement; }
+#define EACH_TAP_4(i, n, count, statement) \
+    EACH_TAP_1(i, n, count, statement) EACH_TAP_1(i, n + 1, count, statement) \
+    EACH_TAP_1(i, n + 2, count, statement) EACH_TAP_1(i, n + 3, count, statement)
+#define EACH_TAP_16(i, n, count, statement) \
+    EACH_TAP_4(i, n, count, statement) EACH_TAP_4(i, n + 4, count, statement) \
+    EACH_TAP_4(i, n + 8, count, statement) EACH_TAP_4(i, n + 12, count, statement)
+#define EACH_TAP(i, count, statement) { \
+    EACH_TAP_16(i, 0, count, statement) EACH_TAP_16(i, 16, count, statement) \
+    if ((count) > 32) for (int i = 32; i < (count); ++i) statement; }

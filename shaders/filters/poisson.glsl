@@ -28,7 +28,7 @@ const vec2 poisson_points[64] = vec2[](
     vec2(-0.176,  0.067), vec2( 0.576, -0.160), vec2( 0.860,  0.343), vec2(-0.273, -0.659));
 
 float visibility(Lookup at) {
-    mat2 turn = radius * rotation(rotate ? at.noise : 0.0);
+    mat2 turn = radius * disc_rotation(rotate ? at.noise : 0.0);
     float sum = 0.0;
     EACH_TAP(i, taps, sum += lit(turn * poisson_points[i]));
     return sum / float(taps);

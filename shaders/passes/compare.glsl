@@ -3,7 +3,7 @@
 
 layout(binding = 2) uniform sampler2DArray u_depth;
 uniform float u_depth_sign;
-uniform float u_footprint, u_ideal_kernel;
+uniform float u_ideal_kernel;
 uniform float u_plane_bias, u_adaptive_bias;
 uniform vec2 u_depth_step;  // The storage's rounding: a constant, and a factor of depth.
 
@@ -12,7 +12,7 @@ struct Test {
     float least_blocking_gap;  // No result changes until the allowed gap reaches this.
     float any_passed;          // 1 once a test has passed.
     bool presumed_lit;         // Whether the receiver is lit, as far as is known.
-    vec2 reach;                // The farthest that the filter has read.
+    vec2 reach;                // The farthest texel centre that the filter has read.
     float spread;              // Widens the ideal filter as a mipmap widens the real one.
 };
 
@@ -99,7 +99,9 @@ vec4 passes_test(vec4 stored, vec4 columns, vec4 rows) {
 
 vec2 lookup_fraction() { return current.lookup.xy - vec2(current.texel); }
 
-void note_read(vec2 offset) { test.reach = max(test.reach, abs(offset)); }
+void note_read(vec2 middle, float half_width) {
+    test.reach = max(test.reach, abs(middle) + half_width);
+}
 
 float stored_depth(ivec2 offset) {
     ivec2 texel = clamp(current.texel + offset, ivec2(0), ivec2(u_map_size) - 1);
@@ -117,7 +119,7 @@ vec4 stored_block(sampler2DArray maps, ivec2 first) {
 }
 
 vec4 lit_block(ivec2 first) {
-    note_read(vec2(first) + 1.0 - lookup_fraction());
+    note_read(vec2(first) + 1.0 - lookup_fraction(), 0.5);
     vec4 columns = block_columns(first), rows = block_rows(first);
 #if TEST_IDEAL && MIPMAPS
     vec2 own = lookup_fraction();
@@ -141,8 +143,8 @@ float lit(vec2 offset) {
 
 // Whether the nearest texel passes, and what it stores.
 vec2 test_nearest(vec2 offset) {
-    note_read(offset);
     vec2 texel = floor(lookup_fraction() + offset);
+    note_read(texel + 0.5 - lookup_fraction(), 0.0);
     float stored = stored_depth(ivec2(texel));
     return vec2(passes_test(vec4(stored), texel.xxxx, texel.yyyy).x, stored);
 }

@@ -10,6 +10,7 @@
 #include "compare.glsl"
 #include "prefiltered.glsl"
 
+uniform float u_allowed_reach;
 uniform float u_light_size;  // The tangent of a sun's angular radius, or else the light's radius.
 
 vec2 penumbra(float distance_to_blocker) {
@@ -36,12 +37,11 @@ float run_filter(Site site, vec2 bias, bool presumed_lit) {
 
     float visible = visibility(at);
     require_within(visible - 0.5, 0.501);
-    // Half a texel more, for the zero weights with which a block may end.
-    if (max(test.reach.x, test.reach.y) > u_footprint + 0.51) own_faults |= FAULT_BEYOND_FOOTPRINT;
+    if (max(test.reach.x, test.reach.y) > u_allowed_reach) own_faults |= FAULT_BEYOND_FOOTPRINT;
 #if LISTED && !(BLURRED || SUMMED)
     // The other points were left out on the filter's word, so hold it to that at these.
-    if ((test.least_blocking_gap == infinity && visible < 0.9999) ||
-        (test.any_passed == 0.0 && visible > 0.0001))
+    if ((test.least_blocking_gap == infinity && visible < 0.99999) ||
+        (test.any_passed == 0.0 && visible > 0.00001))
         own_faults |= FAULT_NOT_AVERAGE;
 #endif
     return clamp(visible, 0.0, 1.0);

@@ -22,7 +22,7 @@ uvec4 table_at(int column, int row) {
 
 // Along each axis, a box is a first texel in part, whole texels, and a last texel in part.
 vec4 mean_moments(vec2 half_width) {
-    note_read(half_width);
+    note_read(half_width, 0.5);
     vec2 centre = clamp(current.lookup.xy, vec2(0.5), u_map_size - 0.5);
     vec2 low = max(centre - max(half_width, 0.5), 0.0),
          high = min(centre + max(half_width, 0.5), u_map_size);

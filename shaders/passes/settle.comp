@@ -20,6 +20,7 @@ layout(binding = 3) uniform sampler2DArray u_shifted_depth;
 layout(binding = 0) writeonly uniform uimage2DArray u_result;
 uniform vec2 u_aliasing_shift;
 uniform vec2 u_biases[2];  // The least and the greatest.
+uniform float u_allowed_reach;
 uniform int u_most_blocks;
 
 shared uint group_list[POINTS_PER_GROUP];
@@ -42,16 +43,19 @@ int verdict(Range range, float least_allowed, float most_allowed) {
 }
 
 int verdict(Range range, Site site) {
-    return verdict(range, allowed_gap(site, u_biases[0]), allowed_gap(site, u_biases[1]));
+    // Ties are left to the other passes, whose compiler may round them differently.
+    float tie = 2.4e-7 * abs(site.lookup.z);
+    return verdict(range, allowed_gap(site, u_biases[0]) - tie,
+                   allowed_gap(site, u_biases[1]) + tie);
 }
 
 int agreed(int a, int b) { return a == b ? a : UNSETTLED; }
 
-// Gives the verdicts of the technique and of the ideal test. `low` and `high` are the two lookups;
-// a gap changes steadily between them, so theirs bound it.
+// Gives the verdicts of the technique and of the ideal test. `low` and `high` are the two lookups.
+// The host asks for the technique's only if their gaps bound those between them.
 ivec2 test_footprint(sampler2DArray maps, Site low, Site high, bool truly_lit, bool technique) {
     vec2 start = low.lookup.xy - vec2(low.texel), end = high.lookup.xy - vec2(low.texel);
-    float reach = u_footprint + 1e-4;
+    float reach = u_allowed_reach + 1e-3;  // For rounding.
     ivec2 first = ivec2(ceil(min(start, end) - reach - 0.5));
     ivec2 last = ivec2(floor(max(start, end) + reach - 0.5));
     vec2 blocks = vec2((last - first) / 2 + 1);
@@ -59,7 +63,7 @@ ivec2 test_footprint(sampler2DArray maps, Site low, Site high, bool truly_lit, b
     if (!affordable) last = first;
 
     if (technique) begin_test(low, vec2(0.0), true);
-    bool presumed_lit = test.presumed_lit;
+    bool presumed_lit = technique && test.presumed_lit;
     Range ideal = no_gaps, at_low = no_gaps, at_high = no_gaps;
     ivec2 block = first;
     do {

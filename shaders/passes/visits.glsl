@@ -5,7 +5,9 @@ uniform int u_visit_count;
 // The list's front holds the points whose ideal is unsettled, and its back the rest.
 uniform int u_front_count, u_list_size;
 
-const int UNSETTLED = 0, SETTLED_DARK = 1, SETTLED_LIT = 2;
+const int UNSETTLED = 0;
+const int SETTLED_DARK = 1;
+const int SETTLED_LIT = 2;
 
 struct Visit {
     int index;
