@@ -225,7 +225,7 @@ def test_each_tap_runs_like_a_plain_loop(count):
     """
     tap = "sum += lit(vec2(side * steps[i], 0))"
     unrolled, plain = (
-        sl.render(small_courtyard(), filter=sl.Filter(source.replace("LOOP", loop))).visibility
+        sl.render(SCENE, filter=sl.Filter(source.replace("LOOP", loop)), **MAP).visibility
         for loop in (f"EACH_TAP(i, {count}, {tap})", f"for (int i = 0; i < {count}; ++i) {tap}")
     )
     assert ((plain > 0) & (plain < 1)).any()

@@ -7,6 +7,14 @@ namespace {
 
 enum class Step { blur_rows, blur_columns, sum_rows, sum_columns, decode };
 
+constexpr int kGroupWidth = 32;
+constexpr int kGroupHeight = 8;
+
+bool sums_lines(Step step) { return step == Step::sum_rows || step == Step::sum_columns; }
+
+// One invocation for each line would leave a GPU almost idle. On a CPU, pieces only add a pass.
+int pieces_of_line(const Device& device) { return device.info.is_gpu ? 16 : 1; }
+
 // Direct3D's standard patterns, in sixteenths of a texel.
 std::vector<ivec2> sample_offsets(int samples) {
   if (samples == 2) return {{4, 4}, {-4, -4}};
@@ -31,6 +39,8 @@ std::shared_ptr<const gl::Program> prepare_step(Device& device, const Lookup& lo
                   {"STEP_SUM_ROWS", step == Step::sum_rows},
                   {"STEP_SUM_COLUMNS", step == Step::sum_columns},
                   {"STEP_DECODE", step == Step::decode},
+                  {"GROUP_WIDTH", kGroupWidth},
+                  {"GROUP_HEIGHT", sums_lines(step) ? pieces_of_line(device) : kGroupHeight},
                   {"COMPONENTS", filter.components},
                   {"UNIT_RANGE",
                    filter.kind == FilterKind::summed || (filter.bits == 16 && filter.normalized)},
@@ -49,9 +59,8 @@ void run_step(const gl::Program& program, Step step, const Lookup& lookup, int m
   program.set("u_region", region);
   program.bind_image("u_target", target, GL_READ_WRITE);
   const ivec2 extent(region.z - region.x, region.w - region.y);
-  const bool by_lines = step == Step::sum_rows || step == Step::sum_columns;
-  program.dispatch(divide_up(step == Step::sum_rows ? extent.y : extent.x, 32),
-                   by_lines ? 1 : divide_up(extent.y, 8));
+  program.dispatch(divide_up(step == Step::sum_rows ? extent.y : extent.x, kGroupWidth),
+                   sums_lines(step) ? 1 : divide_up(extent.y, kGroupHeight));
   glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 

@@ -1,6 +1,18 @@
 #include "passes/score.hpp"
 
 namespace shadowlab {
+namespace {
+
+// How many points one invocation can take before llvmpipe would cut it short, and waste the pass.
+int affordable_points(const Device& device, const Filter& filter, std::size_t bias_count) {
+  constexpr double kMostTurns = 50'000;
+  // A soft filter reads little of its footprint.
+  if (device.info.is_gpu || !filter.compares() || filter.reads_light_size) return kPointsPerGroup;
+  const double turns = static_cast<double>(bias_count) * (filter.blocks() + 10);
+  return std::max(static_cast<int>(kMostTurns / turns), 1);
+}
+
+}  // namespace
 
 std::shared_ptr<const gl::Program> prepare(Device& device, std::string_view pass,
                                            const Lookup& lookup, const Reference& reference,
@@ -33,8 +45,9 @@ void Scorer::add(const Lookup& lookup, const Reference& reference,
   program->set("u_only_map", only_map);
   device_.sums.bind_storage(1);
   // From one frame to the next, an error can change by 2.
-  const int points_per_group =
-      gently_ ? group_size(device_) : kPointsPerGroup / (reference.earlier ? 2 : 1);
+  const int most_per_thread = kPointsPerGroup / (reference.earlier ? 2 : 1) / group_size(device_);
+  const int per_thread = gently_ ? 1 : affordable_points(device_, lookup.filter(), biases.size());
+  const int points_per_group = std::min(per_thread, most_per_thread) * group_size(device_);
   const std::size_t step = gently_ ? 1 : biases.size();
   for (std::size_t first = 0; first < biases.size(); first += step) {
     stop_if_cancelled();

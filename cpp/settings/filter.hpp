@@ -36,6 +36,8 @@ struct Filter : Identified {
   std::array<double, 3> automatic_bias{};  // Depth, slope and normal, in texels.
 
   [[nodiscard]] bool compares() const { return kind == FilterKind::comparing; }
+  // How many blocks of 2x2 texels its footprint holds.
+  [[nodiscard]] double blocks() const { return std::pow(std::ceil(footprint), 2); }
   // The filter that makes its ideal image.
   [[nodiscard]] const Filter& comparing() const { return ideal ? *ideal : *this; }
 };

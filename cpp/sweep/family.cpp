@@ -24,8 +24,6 @@ bool are_related(const Settings& a, const Settings& b) {
          can_settle(a) == can_settle(b);
 }
 
-double blocks_within(double footprint) { return std::pow(std::ceil(footprint), 2); }
-
 }  // namespace
 
 Family::Family(const Plan& plan, std::span<const std::uint32_t> points)
@@ -40,7 +38,7 @@ Family::Family(const Plan& plan, std::span<const std::uint32_t> points)
     constant_biases_.add(member.bias.constant);
     slope_biases_.add(member.bias.slope);
     if (lookups.emplace(filter.id, member.place.normal_bias.amount).second)
-      fetches_ += kFetchesPerSite + std::min(blocks_within(filter.footprint), kMostFetchesPresumed);
+      fetches_ += kFetchesPerSite + std::min(filter.blocks(), kMostFetchesPresumed);
   }
   lookup_count_ = lookups.size();
 }
@@ -61,7 +59,7 @@ Held<Settled> Family::settle(Pipeline& pipeline, const Needs& needs, const Mask*
   // Half of the plain cost, since some points will need that as well.
   const double most_blocks = std::min(fetches_ / 2, 1024.0);
   if (!can_settle(*widest_) || lookup_count_ < 2 ||
-      blocks_within(widest_->filter->comparing().footprint) > most_blocks)
+      widest_->filter->comparing().blocks() > most_blocks)
     return nullptr;
   std::vector<float> offsets{static_cast<float>(offsets_.low)};
   if (offsets_.size() > 0) offsets.push_back(static_cast<float>(offsets_.high));

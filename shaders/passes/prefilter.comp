@@ -1,7 +1,7 @@
 // Makes one prefiltered map, in steps. Exactly one STEP_ macro is set.
 #include "lookup.glsl"
 
-layout(local_size_x = 32, local_size_y = STEP_SUM_ROWS + STEP_SUM_COLUMNS != 0 ? 1 : 8) in;
+layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 uniform ivec4 u_region;  // The first texel to write, and one past the last.
 uniform int u_map;
 // Linear depth is the ratio of these two functions of (column, row, depth, 1).
@@ -61,15 +61,32 @@ void process(ivec2 texel) {
 #elif STEP_SUM_ROWS || STEP_SUM_COLUMNS
 layout(binding = 0, rgba32ui) uniform uimage2DArray u_target;
 
-// One invocation runs along a whole line.
-void process(ivec2 start) {
-    ivec2 along = STEP_SUM_ROWS != 0 ? ivec2(1, 0) : ivec2(0, 1);
-    uvec4 sum = uvec4(0u);
-    for (ivec2 texel = start; all(lessThan(texel, u_region.zw)); texel += along) {
+const ivec2 along = STEP_SUM_ROWS != 0 ? ivec2(1, 0) : ivec2(0, 1);
+
+shared uvec4 piece_sums[GROUP_HEIGHT][GROUP_WIDTH];
+
+uvec4 sum_along(ivec2 start, ivec2 end, uvec4 sum, bool store) {
+    for (ivec2 texel = start; all(lessThan(texel, end)); texel += along) {
         sum += STEP_SUM_ROWS != 0 ? uvec4(clamp(encoded(texel), 0.0, 1.0) * u_table_scale + 0.5)
                                   : imageLoad(u_target, ivec3(texel, u_map));
-        imageStore(u_target, ivec3(texel, u_map), sum);
+        if (store) imageStore(u_target, ivec3(texel, u_map), sum);
     }
+    return sum;
+}
+
+// Each line is cut into GROUP_HEIGHT pieces, with one invocation for each.
+void sum_lines() {
+    int line = int(gl_LocalInvocationID.x), piece = int(gl_LocalInvocationID.y);
+    ivec2 stride = along * ((u_region.zw - u_region.xy + GROUP_HEIGHT - 1) / GROUP_HEIGHT);
+    ivec2 start = u_region.xy + along.yx * int(gl_GlobalInvocationID.x) + stride * piece;
+    ivec2 end = min(start + stride + along.yx, u_region.zw);
+    uvec4 before = uvec4(0u);
+#if GROUP_HEIGHT > 1
+    piece_sums[piece][line] = sum_along(start, end, uvec4(0u), false);
+    barrier();
+    for (int earlier = 0; earlier < piece; ++earlier) before += piece_sums[earlier][line];
+#endif
+    sum_along(start, end, before, true);
 }
 
 #elif STEP_DECODE
@@ -84,8 +101,11 @@ void process(ivec2 texel) {
 #endif
 
 void main() {
-    ivec2 texel = u_region.xy +
-                  ivec2(STEP_SUM_ROWS != 0 ? gl_GlobalInvocationID.yx : gl_GlobalInvocationID.xy);
+#if STEP_SUM_ROWS || STEP_SUM_COLUMNS
+    sum_lines();
+#else
+    ivec2 texel = u_region.xy + ivec2(gl_GlobalInvocationID.xy);
     if (all(lessThan(texel, u_region.zw))) process(texel);
+#endif
     report_faults();
 }
