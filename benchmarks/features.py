@@ -70,7 +70,11 @@ def sweeps_against_loops() -> None:
     The first point's share of a sweep is mostly that of its maps, which both ways must draw.
     """
     biases = list(np.linspace(0, 4, 33))
-    scenes = {"foliage": sl.scenes.foliage((480, 320)), "ship": load_view("dutch_ship", (960, 640))}
+    scenes = {
+        "foliage": sl.scenes.foliage((480, 320)),
+        "ship": load_view("dutch_ship", (960, 640)),
+        "courtyard": sl.scenes.courtyard(),
+    }
     print("\nTime a point, speed-up over a loop of render (3x), and the first point's share")
     print("| Sweep |", " | ".join(scenes), "|")
     rows: dict[str, list[str]] = {}
@@ -81,6 +85,7 @@ def sweeps_against_loops() -> None:
         soft = scene.replace(lights=sun.replace(angular_diameter=1))
         cases = {
             "depth_bias": (scene, "depth_bias", biases, {}),
+            "depth_bias, kernel=15": (scene, "depth_bias", biases, {"kernel": 15}),
             "normal_bias": (scene, "normal_bias", biases, {}),
             "kernel": (scene, "kernel", [1, 3, 5, 7, 9], {}),
             **{

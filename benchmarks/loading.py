@@ -65,10 +65,12 @@ def load_into_core(path):
 
 
 def median_milliseconds(path, *loaders):
-    """The loaders take turns for about a second, and at least three times."""
-    runners = {loader: lambda _, loader=loader: loader(path) for loader in loaders}
-    turn = seconds(lambda: [loader(path) for loader in loaders])
-    return [1e3 * median for median in race(runners, max(3, round(1 / turn))).values()]
+    """The loaders take turns for about a second, and three times unless one turn is long."""
+    times = [seconds(lambda loader=loader: loader(path)) for loader in loaders]
+    if sum(times) < 2:
+        runners = {loader: lambda _, loader=loader: loader(path) for loader in loaders}
+        times = race(runners, max(3, round(1 / sum(times)))).values()
+    return [1e3 * time for time in times]
 
 
 def report(path):

@@ -28,6 +28,8 @@ gl::Defines defines_for(const Device& device, const Lookup& lookup) {
           {"VISIBILITY_BITS", kVisibilityBits},
           {"MAX_OFFSETS", lookup.offsets.size() == 1 ? 1 : kMaxOffsets},
           {"LISTED", lookup.list != nullptr},
+          // NVIDIA's compiler would take ten times as long, for no gain.
+          {"UNROLL_TAPS", !device.info.is_gpu},
           {"STEEPEST_SLOPE", kSteepestSlope},
           {"SUN", lookup.light.is_sun()},
           {"MAP_COUNT", static_cast<int>(layout.maps.size())},
