@@ -1,4 +1,4 @@
-"""Scores the default settings against the engines' recipe at its best, and their presets."""
+"""Scores the default settings against the engines' recipe, tuned tight cascades and the presets."""
 
 import argparse
 import math
@@ -61,6 +61,22 @@ def against_rival(views: dict[str, sl.Scene], kernel: int, presets: list[str]) -
     print(f"Geometric mean {np.exp(np.nanmean(np.log(ratios))):.3f}, worst {np.nanmax(ratios):.2f}")
 
 
+def against_tight_cascades(views: dict[str, sl.Scene]) -> None:
+    """A harder rival: each scene's best tight fit, splits and bias, chosen with the truth."""
+    grid = {
+        "fit": ["frustum", "receivers"],
+        "split_lambda": [0, 0.25, 0.5, 0.75, 1],
+        "case": RIVAL_BIASES | {"automatic": {}},
+    }
+    ratios = [
+        measure(scene)["error"]
+        / float(sl.sweep(scene, "error", progress=False, **grid).error.min())
+        for scene in views.values()
+    ]
+    print("\nAgainst tuned tight cascades:", " ".join(f"{ratio:.2f}" for ratio in ratios))
+    print(f"Geometric mean {np.exp(np.mean(np.log(ratios))):.3f}, worst {max(ratios):.2f}")
+
+
 def scaled(scene: sl.Scene, factor: float) -> sl.Scene:
     matrix = np.diag([factor, factor, factor, 1])
     eye, target = np.multiply(scene.camera.eye, factor), np.multiply(scene.camera.target, factor)
@@ -101,9 +117,9 @@ def cost_and_shimmer(views: dict[str, sl.Scene]) -> None:
     cases = {"default": {}, "receivers": {"fit": "receivers"}}
     cases["rival"] = RIVAL | RIVAL_BIASES["(1, 1, 0)"]
     for name in ("courtyard", "sponza", "fence"):
+        sl.render(views[name]).splits.max()  # Sorting the casters is not part of the fit.
         frame = sl.render(nudged(views[name], 1))
-        assert frame.scored.any()  # The camera pass is not part of the fit.
-        sl.render(frame.scene, fit="scene").splits.max()  # Nor is sorting the casters.
+        assert frame.scored.any()  # Nor is the camera pass.
         fitting = 1e3 * seconds(lambda frame=frame: frame.splits)
         path = sl.paths.orbit(views[name], degrees=1, frames=5)
         shimmer = sl.sweep(path, "shimmer", case=cases, progress=False).shimmer.values
@@ -115,6 +131,7 @@ def main(parts: list[str] | None = None) -> None:
     runs = {
         "table": lambda: against_rival(views, 3, list(sl.presets.NAMES)),
         "other-views": lambda: against_rival({n: turned(s, 35) for n, s in views.items()}, 3, []),
+        "tight": lambda: against_tight_cascades(views),
         "kernels": lambda: [against_rival(views, kernel, []) for kernel in (1, 7)],
         "limits": lambda: bias_limits(views),
         "motion": lambda: cost_and_shimmer(views),
@@ -125,6 +142,8 @@ def main(parts: list[str] | None = None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="table, other-views, kernels, limits, motion")
+    parser.add_argument(
+        "parts", nargs="*", help="table, other-views, tight, kernels, limits, motion"
+    )
     print_header()
     main(parser.parse_args().parts)

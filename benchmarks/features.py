@@ -19,7 +19,7 @@ def inputs() -> dict[str, sl.Scene]:
 
 
 def camera_move() -> None:
-    """One render with its visibility read, against pyrender's shadow mask."""
+    """One render with its visibility read, against pyrender's render with shadows."""
     if importlib.util.find_spec("pyrender") is None:
         print("\nCamera move: skipped, since pyrender is not installed")
         return
@@ -31,7 +31,7 @@ def camera_move() -> None:
         peer = PyrenderMask(solid)
         times = race(
             {
-                "peer": lambda turn, s=solid, p=peer: p.mask(nudged(s, turn).camera),
+                "peer": lambda turn, s=solid, p=peer: p.colors(nudged(s, turn).camera),
                 "same": lambda _, s=solid: (
                     sl.render(nudged(s, next(_fresh)), preset="pyrender").visibility
                 ),
@@ -121,7 +121,8 @@ def start_up() -> None:
 def large_study() -> None:
     scene = load_view("sponza", usual_size())
     biases, resolutions = np.linspace(0, 8, 100), [512, 1024, 2048, 4096]
-    sl.sweep(scene, depth_bias=biases, split_lambda=0.2, progress=False)
+    sl.sweep(scene, depth_bias=biases, split_lambda=0.2, progress=False)  # Compiles the shaders.
+    scene = scene.replace(meshes=scene.meshes)  # A twin, for which nothing is cached.
     axes = {
         "depth_bias": biases,
         "resolution": resolutions,

@@ -44,8 +44,13 @@ def terrain(triangles):
     return trimesh.Trimesh(vertices, faces.reshape(-1, 3), process=False)
 
 
+def trimesh_load(path):
+    """Without merging vertices, which shadowlab does not do either."""
+    return trimesh.load_scene(path, process=False)
+
+
 def trimesh_ready(path):
-    scene = trimesh.load_scene(path)
+    scene = trimesh_load(path)
     bounds = []
     for node in scene.graph.nodes_geometry:
         transform, key = scene.graph[node]
@@ -79,7 +84,7 @@ def report(path):
     triangles = sl.load(path).triangle_count
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    ours, plain = median_milliseconds(path, sl.load, trimesh.load_scene)
+    ours, plain = median_milliseconds(path, sl.load, trimesh_load)
     core, ready = median_milliseconds(path, load_into_core, trimesh_ready)
     print(
         f"{path.name:26}{triangles:10,}{ours:9.1f}{plain:11.1f}{ours / plain:7.2f}"

@@ -56,15 +56,19 @@ class PyrenderMask:
         # It would call eglTerminate, which kills every context on the display, others' too.
         self.renderer._platform.delete_context = lambda: None
 
-    def visibility(self, camera):
-        """(height, width) from 0 to 1, for a perspective camera."""
+    def colors(self, camera):
+        """(height, width, 3) bytes, for a perspective camera."""
         farthest = np.linalg.norm(camera.eye - self.centre) + self.scale
         self.camera.camera = pyrender.PerspectiveCamera(
             np.radians(camera.fov_y), camera.near or farthest * 1e-4, camera.far or farthest
         )
         self.scene.set_pose(self.camera, pose(camera.eye, camera.forward, camera.up))
         self.renderer.viewport_width, self.renderer.viewport_height = camera.size
-        color, _ = self.renderer.render(self.scene, pyrender.RenderFlags.SHADOWS_DIRECTIONAL)
+        return self.renderer.render(self.scene, pyrender.RenderFlags.SHADOWS_DIRECTIONAL)[0]
+
+    def visibility(self, camera):
+        """(height, width) from 0 to 1."""
+        color = self.colors(camera)
         red, green = color[..., 0].astype(np.float32), color[..., 1].astype(np.float32)
         ratio = np.divide(red, green, out=np.ones_like(red), where=green > 0)
         return np.minimum(ratio, 1) ** GAMMA

@@ -1,4 +1,4 @@
-"""Times sl.sweep beside the hand-written moderngl script, on the same matrices."""
+"""Times sl.sweep beside a direct moderngl script, on the same matrices."""
 
 import argparse
 from dataclasses import dataclass
@@ -8,7 +8,11 @@ import numpy as np
 
 import shadowlab as sl
 from common import load_view, merged_arrays, opaque, print_header, race, usual_size
-from moderngl_sweep import Baseline, Cascades
+
+try:
+    from moderngl_sweep import Baseline, Cascades
+except ModuleNotFoundError as error:
+    raise SystemExit(f"Skipped: {error}") from None
 
 FIXED = {"cascades": 4, "fit": "sphere", "filter": "pcf", "kernel": 5}
 SAME_WORK = ["false_shadow", "false_light"]
@@ -90,7 +94,8 @@ def main(names: list[str] | None = None, repeats: int = 5) -> None:
         *merged_arrays(scene), frame.position, frame.view_depth, frame.truth, frame.scored
     )
     print(f"Sweeps on Sponza at {scene.camera.size}: ms a point, and speed-up (target)")
-    print(f"The baseline runs on {baseline.gl.info['GL_RENDERER']}")
+    if (renderer := baseline.gl.info["GL_RENDERER"]) != frame.device.name:
+        raise SystemExit(f"The baseline runs on {renderer}: set SHADOWLAB_DEVICE to match.")
     print(
         "| Workload | Baseline | Same work | Speed-up | Default metrics | Speed-up | Difference |"
     )
