@@ -144,3 +144,12 @@ def test_raster_bias(depth_format, reversed_z):
 
 def test_raster_slope_bias_ends_acne_at_a_half():
     assert_acne_ends_at("raster_slope_bias", 0.5)
+
+
+@pytest.mark.parametrize("name", ["plane_bias", "adaptive_bias"])
+def test_a_bias_that_a_filter_cannot_use_leaves_it_its_automatic_one(name):
+    scene = sl.scenes.spheres((120, 80))
+    study = sl.sweep(scene, "acne", filter=["pcf", "esm"], resolution=128, **{name: [None, 0.5]})
+    unbiased = sl.render(scene, filter="esm", resolution=128, depth_bias=0).metrics["acne"]
+    without, given = study.acne.sel(filter="esm").values
+    assert without == given < unbiased

@@ -17,7 +17,8 @@ def lamp_lit():
 CASES = {
     "cascades": (small_courtyard, {"fit": "sphere"}),
     "cut-outs": (lambda: sl.scenes.foliage((240, 160)), {"fit": "receivers", "cascades": 2}),
-    "warp": (small_courtyard, {"warp": "lispsm", "cascades": 1}),
+    # At 128, one texel of a leaf near the camera is 2% of the aliasing.
+    "warp": (small_courtyard, {"warp": "lispsm", "cascades": 1, "resolution": 512}),
     "pancake": (small_courtyard, {"fit": "receivers", "pancake": True, "cull": "front"}),
     "point light": (lamp_lit, {"cull": "back"}),
 }
@@ -29,7 +30,7 @@ def test_other_rasterisers_draw_the_hardwares_maps(case, rasteriser):
     make, settings = CASES[case]
     scene = make()
     plain, fast = (
-        sl.render(scene, resolution=128, rasteriser=name, depth_bias=2, **settings)
+        sl.render(scene, rasteriser=name, depth_bias=2, **{"resolution": 128} | settings)
         for name in ("hardware", rasteriser)
     )
     expected, found = (np.array([each.depth for each in frame.maps]) for frame in (plain, fast))
@@ -156,3 +157,13 @@ def test_a_gpu_agrees_with_llvmpipe(name):
     gpu, cpu = (sl.sweep(scene, SPLIT, filter=name, case=cases, device=d) for d in ("gpu", "cpu"))
     for metric in SPLIT:
         np.testing.assert_allclose(gpu[metric], cpu[metric], atol=0.002)
+
+
+def test_each_rasteriser_draws_its_own_ideal():
+    def ideal_after(*earlier):
+        scene = sl.scenes.foliage((240, 160))
+        for name in earlier:
+            assert sl.render(scene, rasteriser=name, resolution=128).ideal.any()
+        return sl.render(scene, rasteriser="host", resolution=128).ideal
+
+    np.testing.assert_array_equal(ideal_after("hardware"), ideal_after())

@@ -171,6 +171,10 @@ def test_the_terminator_is_where_only_the_shading_normal_faces_the_light():
     assert share > 0.005
     assert frame.metrics["terminator"] == pytest.approx(share)
     np.testing.assert_array_equal(frame.scored, flat & smooth)
+    lower = np.indices(flat.shape)[0] > flat.shape[0] // 2
+    masked = (smooth & ~flat)[lower].sum() / np.isfinite(frame.view_depth)[lower].sum()
+    assert abs(masked - share) > 0.001
+    assert sl.sweep(frame.scene, "terminator", mask=lower).terminator == pytest.approx(masked)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,18 @@ bool names_any(const Resolved& resolved, Role role) {
   return false;
 }
 
+// A bias that the filter cannot use does not count, or the filter would be left with none at all.
+bool has_own_bias(Resolved& resolved, const Light& light) {
+  resolved.settings.test.automatic = false;  // Biases apply only then.
+  const auto& table = setting_table();
+  for (std::size_t index = 0; index < table.size(); ++index) {
+    if (resolved.named[index] && table[index].role == Role::bias &&
+        table[index].applies(resolved.settings, light))
+      return true;
+  }
+  return false;
+}
+
 SettingSet find_used(const Resolved& resolved, const Light& light) {
   const auto& table = setting_table();
   SettingSet result;
@@ -172,7 +184,7 @@ Resolved resolve(const Layers& layers, const Scene& scene, const Light& light,
     settings.filter_name = "pcf";
   const bool soft = settings.place.light_size ? *settings.place.light_size > 0 : light.is_soft();
   settings.filter = configure(settings.filter_name, parameters, soft);
-  settings.test.automatic = !names_any(resolved, Role::bias);
+  settings.test.automatic = !has_own_bias(resolved, light);
   if (conditions::is_fitted(settings, light)) {
     resolve_cascades(resolved);
     check_sun(settings, scene.camera);

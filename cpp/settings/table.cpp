@@ -106,7 +106,8 @@ std::vector<Setting> make_table() {
      kBaseline},
     {"fit", "layout", fit_field(), "", "What each of a sun's maps encloses.", kSun},
     {"cascades", "layout", integer(MEMBER(layout.cascades), 1, kMaxMapsPerLight), "",
-     "How many maps a sun has. It follows `splits`, and is 1 for fit=\"scene\" or bounds.", kSun},
+     "How many maps a sun has. It follows `splits`. For fit=\"scene\" or bounds it is 1, unless "
+     "`split_lambda` or `splits` is given.", kSun},
     {"split_lambda", "layout", number(MEMBER(layout.split_lambda), 0, 1), "",
      "Places the splits: 0 is uniform and 1 logarithmic. None is automatic.", kLambda,
      Role::division},

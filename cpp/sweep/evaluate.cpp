@@ -20,8 +20,9 @@ constexpr std::size_t kMostLayerCells = 1 << 24;
 Needs needs_of(const std::vector<std::size_t>& metrics) {
   Needs all;
   for (const std::size_t metric : metrics) {
-    for (bool Needs::*need : {&Needs::errors, &Needs::ideal, &Needs::aliasing, &Needs::contacts,
-                              &Needs::squares, &Needs::texels, &Needs::timing, &Needs::truth}) {
+    for (bool Needs::*need :
+         {&Needs::errors, &Needs::ideal, &Needs::aliasing, &Needs::contacts, &Needs::squares,
+          &Needs::texels, &Needs::timing, &Needs::truth, &Needs::terminator}) {
       all.*need = all.*need || metric_table()[metric].needs.*need;
     }
   }
@@ -45,9 +46,7 @@ class Evaluator {
 
   Array<double> run() {
     if (!evaluation_.given.empty()) given_ = upload_image(pipeline_, evaluation_.given);
-    const Points& points = pipeline_.points();
-    common_.terminator =
-        static_cast<double>(points.terminator_count) / static_cast<double>(points.surface_count);
+    if (needs_.terminator) common_.terminator = terminator();
     if (needs_.truth) common_.truth_noise = truth_noise();
     for (std::size_t done = 0; done < evaluation_.points.size();) {
       try {
@@ -72,6 +71,21 @@ class Evaluator {
   }
   [[nodiscard]] int only_map(std::size_t part) const {
     return evaluation_.maps == 0 ? -1 : static_cast<int>(part);
+  }
+
+  double terminator() {
+    const Points& points = pipeline_.points();
+    if (!mask_)
+      return static_cast<double>(points.terminator_count) /
+             static_cast<double>(points.surface_count);
+    double surfaces = 0;
+    const Array<Receiver>& pixels = pipeline_.receivers().pixels;
+    for (std::size_t i = 0; i < pixels.size(); ++i)
+      surfaces += static_cast<double>(mask_->pixels[i] != 0 && pixels[i].is_surface());
+    const auto unscored = std::ranges::count_if(points.list, [&](const Point& point) {
+      return !point.scored && mask_->pixels[point.pixel] != 0;
+    });
+    return static_cast<double>(unscored) / surfaces;
   }
 
   double truth_noise() {

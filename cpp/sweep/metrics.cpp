@@ -59,7 +59,7 @@ const std::vector<Metric>& metric_table() {
       {"terminator",
        "The share of surface pixels where only the shading normal faces the light",
        false,
-       {},
+       {.terminator = true},
        member<&M::terminator>},
       {"truth_noise",
        "Root mean square of the soft truth's standard error",

@@ -227,10 +227,10 @@ Held<PointData> Pipeline::ideal(const Settings& settings, const dvec2& shift, Of
   Lookup lookup = ideal_lookup(settings, shift, offsets);
   lookup.list = list;
   const Filter& filter = *settings.filter;
-  const std::tuple key{lookup.layout->id, points().id,      lookup.filter().id,
-                       filter.mipmaps,    filter.footprint, settings.place,
-                       lookup.shift,      lookup.offsets,   list ? list->entries.id : 0};
-  return cached(kIdeal, key, [&] {
+  const std::tuple maps{lookup.layout->id, settings.depth.rasteriser, lookup.shift};
+  const std::tuple filtering{lookup.filter().id, filter.mipmaps, filter.footprint};
+  const std::tuple places{points().id, list ? list->entries.id : 0, settings.place, lookup.offsets};
+  return cached(kIdeal, std::tuple{maps, filtering, places}, [&] {
     lookup.depth = ideal_depth(lookup);
     const Held<PointData> truth_data = device_truth(false, nullptr);
     const auto program = prepare(device(), "ideal", lookup);

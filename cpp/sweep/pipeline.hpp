@@ -62,7 +62,7 @@ class HostStages {
 // What a set of metrics needs.
 struct Needs {
   bool errors = false, ideal = false, aliasing = false, contacts = false, squares = false;
-  bool texels = false, timing = false, truth = false;
+  bool texels = false, timing = false, truth = false, terminator = false;
 
   [[nodiscard]] bool sums() const { return errors || aliasing; }
 };

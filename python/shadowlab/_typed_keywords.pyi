@@ -41,7 +41,7 @@ class Settings(TypedDict, total=False):
     fit: Literal["auto", "scene", "frustum", "sphere", "receivers"] | _Floats | Sequence[_Floats] | None
     "What each of a sun's maps encloses. One of auto, scene, frustum, sphere, receivers, or bounds. Default: auto."
     cascades: _Int | None
-    'How many maps a sun has. It follows `splits`, and is 1 for fit="scene" or bounds. An integer from 1 to 8. Default: 4.'
+    'How many maps a sun has. It follows `splits`. For fit="scene" or bounds it is 1, unless `split_lambda` or `splits` is given. An integer from 1 to 8. Default: 4.'
     split_lambda: _Float | None
     'Places the splits: 0 is uniform and 1 logarithmic. None is automatic. A number from 0 to 1. Default: None.'
     splits: _Floats | None
