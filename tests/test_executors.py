@@ -170,10 +170,26 @@ def test_a_worker_with_another_kind_of_device_is_refused(monkeypatch, tmp_path, 
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_worker_with_another_version_is_refused(monkeypatch):
-    monkeypatch.setattr(_worker, "__version__", "0.0.1")
-    with ThreadPoolExecutor(1) as pool, pytest.raises(RuntimeError, match=r"shadowlab 0\.0\.1"):
+@pytest.mark.parametrize(
+    ("name", "value"), [("__version__", "0.0.1"), ("source_digest", lambda: "0.0.1")]
+)
+def test_a_worker_with_another_build_is_refused(monkeypatch, name, value):
+    with (
+        ThreadPoolExecutor(
+            1, initializer=monkeypatch.setattr, initargs=(_worker, name, value)
+        ) as pool,
+        pytest.raises(RuntimeError, match=r"has shadowlab \S*0\.0\.1"),
+    ):
         quick_sweep(executor=pool)
+
+
+def test_only_times_need_the_same_processor_on_every_worker(monkeypatch):
+    first_worker = replace(device.choose(), processor="1 cores of Z80")
+    monkeypatch.setattr(_worker, "chosen_device", lambda *_: first_worker)
+    with ThreadPoolExecutor(1) as pool:
+        assert quick_sweep(executor=pool).error == quick_sweep().error
+        with pytest.raises(sl.DeviceError, match=r"Z80.*never mixed"):
+            quick_sweep(executor=pool, metrics="time_ms")
 
 
 def test_something_else_is_no_executor():

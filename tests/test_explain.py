@@ -148,6 +148,26 @@ def test_save_writes_every_array_and_loads_without_pickle(tmp_path, compress):
         assert json.loads(saved["settings"].item())["filter"] == "vsm"
 
 
+def test_a_saved_frame_keeps_the_names_of_its_first_format(tmp_path):
+    own = sl.Filter("float visibility(Lookup at) { return lit(vec2(0)); }", "pcf")
+    under_plate(filter=own, resolution=64, cascades=1).save(tmp_path / "frame.npz")
+    names = {
+        "float32": "visibility truth truth_noise ideal image truth_image normal shading_normal "
+        "view_depth map_depth blocker_distance error acne peter_panning light_bleeding edge_error "
+        "uncovered column row texel_size receiver_depth compared_depth bias texel_pixels "
+        "texel_perspective texel_projective map0_depth",
+        "float64": "position splits map0_texture_from_world map0_texel_size",
+        "int32": "map_index blocker_mesh",
+        "int64": "light frame_format map0_tile",
+        "bool": "scored",
+        "text": "settings filter_source device driver shadowlab_version",
+    }
+    with np.load(tmp_path / "frame.npz") as saved:
+        found = {n: "text" if a.dtype.kind == "U" else a.dtype.name for n, a in saved.items()}
+        assert found == {name: kind for kind, group in names.items() for name in group.split()}
+        assert (saved["frame_format"], saved["filter_source"]) == (1, own.source)
+
+
 def test_save_refuses_another_kind_of_file(tmp_path):
     with pytest.raises(ValueError, match=r"must end in \.npz"):
         under_plate().save(tmp_path / "frame.png")

@@ -15,7 +15,7 @@ import xarray as xr
 from xarray.testing import assert_equal, assert_identical
 
 import shadowlab as sl
-from shadowlab import _store, _store_file
+from shadowlab import _identity, _shaders, _store, _store_file
 from shadowlab.scenes import shapes
 from support import cube
 from sweep_support import (
@@ -210,6 +210,7 @@ def test_other_arguments_are_refused(path, change, match):
     ("attribute", "value", "match"),
     [
         ("shadowlab_version", "0.0.1", "another shadowlab version"),
+        ("source_digest", "0123", "built from other sources"),
         ("device", "Voodoo 2", "another kind of device: its device is Voodoo 2"),
         ("driver", "1.1", "another driver"),
         ("store_format", 2, "store_format 2"),
@@ -217,10 +218,48 @@ def test_other_arguments_are_refused(path, change, match):
 )
 def test_a_store_from_elsewhere_opens_but_is_not_added_to(path, attribute, value, match):
     first = quick_sweep(store=path, depth_bias=[0])
-    with h5netcdf.File(path, "a") as file:
-        file.attrs[attribute] = value
+    rewrite(path, **{attribute: value})
     assert_refused(path, match, depth_bias=[0, 1])
     assert_equal(xr.load_dataset(path), first)
+
+
+def rewrite(path, **attributes):
+    with h5netcdf.File(path, "a") as file:
+        file.attrs.update(attributes)
+
+
+def test_another_release_s_results_are_returned_as_its_own(path, measured):
+    first = quick_sweep(store=path, depth_bias=[0, 1])
+    rewrite(path, shadowlab_version="0.0.1", source_digest="0123")
+    measured.clear()
+    with pytest.warns(UserWarning, match=r"as shadowlab 0\.0\.1 measured") as caught:
+        again = quick_sweep(store=path, depth_bias=[0, 1])
+    assert_identical(again, first.assign_attrs(shadowlab_version="0.0.1"))
+    assert not measured
+    assert Path(caught[0].filename).name == "sweep_support.py"
+    assert_refused(path, "another scene", tiny(cube((1, 0.5, 0))), depth_bias=[0, 1])
+
+
+def test_the_source_digest_follows_the_shaders(monkeypatch):
+    before = _identity.source_digest()
+    monkeypatch.setitem(_shaders.folder("filters"), "pcf.glsl", "edited")
+    assert _identity.source_digest.__wrapped__() != before
+
+
+def test_times_from_two_processors_are_not_mixed(path):
+    if sl.device.choose().is_gpu:
+        pytest.skip("a GPU's name says what it is")
+    assert "cores of" in quick_sweep(store=path, metrics="time_ms", depth_bias=[0]).processor
+    rewrite(path, processor="1 cores of Z80")
+    assert_refused(path, "another processor", metrics="time_ms", depth_bias=[0, 1])
+    quick_sweep(store=path, depth_bias=[0, 1])
+    assert xr.load_dataset(path).processor == "1 cores of Z80"
+
+
+def test_negative_zero_is_the_point_zero(path, measured):
+    quick_sweep(store=path, depth_bias=[0.0, 2.0])
+    quick_sweep(store=path, depth_bias=[-0.0, 1.0])
+    assert len(measured) == 3
 
 
 def test_a_file_that_is_no_store_is_left_alone(path):
@@ -356,5 +395,35 @@ def test_the_first_format_still_opens(path):
     assert stored.map_bytes.sel(scene="cube", filter="pcf").values.tolist() == [4096, 16384]
     assert stored.map_bytes_missing.values.tolist() == [[[False, False], [False, True]]]
     assert json.loads(stored.fixed_settings) == {"fit": "scene"}
-    axes = {"filter": ["pcf"], "resolution": [32]}
-    assert_refused(path, "another shadowlab version", {"cube": tiny()}, **axes)
+
+
+def sweep_of_every_kind_of_axis(store):
+    roof = sl.Mesh([(-1, 1, -1), (0, 1, 1), (1, 1, -1)], [(0, 1, 2)])
+    floor = sl.Mesh([(-8, 0, -8), (0, 0, 8), (8, 0, -8)], [(0, 1, 2)])
+    view = sl.Camera((0, 3, 4), (0, 0, 0), size=(24, 16))
+    scene = sl.Scene([roof, floor], view, sl.DirectionalLight((0, -1, 0)))
+    own = sl.Filter("float visibility(Lookup at) { return lit(vec2(0)); }", "own")
+    return sl.sweep(
+        {"roof": scene},
+        ["error", "map_bytes"],
+        store=store,
+        by="map",
+        mask=np.arange(16 * 24).reshape(16, 24) % 5 > 0,
+        case={"one": {"cascades": 1}, "two": {"splits": (0.5,)}},
+        filter=["pcf", own],
+        reversed_z=[False, True],
+        depth_bias=[None, 1],
+        fit="sphere",
+        resolution=16,
+    )
+
+
+def test_the_first_format_is_still_read_by_the_call_that_made_it(path):
+    """Never make this file again either."""
+    shutil.copy(FORMAT_1.with_name("format-1-axes.nc"), path)
+    stored, device = xr.load_dataset(path), sl.device.choose()
+    rewrite(path, device=device.name, driver=device.version)
+    with pytest.warns(UserWarning, match=r"shadowlab 0\.0\.0"):
+        study = sweep_of_every_kind_of_axis(path)
+    assert_equal(study, stored)
+    assert study.map_bytes.sel(case="two").values.ravel().tolist() == [1024] * 16

@@ -14,6 +14,7 @@ PYBIND11_MODULE(_core, module) {
       py::set_error(PyExc_TypeError, error.what());
     }
   });
+  module.attr("SOURCE_DIGEST") = SHADOWLAB_SOURCE_DIGEST;
   shadowlab::bind_mesh(module);
   shadowlab::bind_scene(module);
   shadowlab::bind_settings(module);

@@ -98,7 +98,7 @@ def label(value: Any) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(label, value))})"
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return repr(value + 0.0).removesuffix(".0")  # The sum turns -0 into 0.
     return value.name if isinstance(value, Filter) else str(value)
 
 

@@ -2,14 +2,28 @@
 
 import hashlib
 from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from . import _core, _shaders
 from ._frozen import Frozen
 from ._grid import label
 from .filters import Filter
 from .scene import Geometry
+
+
+@cache
+def source_digest() -> str:
+    """Return a hash of the C++, GLSL and Python sources: a version can stand for many commits."""
+    digest = hashlib.sha256(_core.SOURCE_DIGEST.encode())
+    for name in ("common", "filters", "passes"):
+        digest.update(repr(_shaders.folder(name)).encode())
+    for file in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
 
 
 def setting_texts(values: Mapping[str, Any]) -> dict[str, str]:

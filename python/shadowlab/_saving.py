@@ -9,10 +9,12 @@ import numpy as np
 
 from ._grid import label
 from ._version import __version__
+from .filters import Filter
 
 if TYPE_CHECKING:
     from .frame import Frame
 
+FORMAT_VERSION = 1
 _ARRAYS = (
     *("visibility", "truth", "truth_noise", "ideal", "scored", "image", "truth_image"),
     *("position", "normal", "shading_normal", "view_depth"),
@@ -38,5 +40,8 @@ def save(frame: "Frame", path: str | PathLike[str], compress: bool) -> None:
             if (value := getattr(shadow_map, part)) is not None:
                 arrays[f"map{index}_{part}"] = value
     arrays["settings"] = json.dumps(frame.settings, default=label)
-    arrays |= {"light": frame.light, "device": frame.device.name, "shadowlab_version": __version__}
+    if isinstance(own := frame.settings.get("filter"), Filter):
+        arrays["filter_source"] = own.source
+    arrays |= {"light": frame.light, "device": frame.device.name, "driver": frame.device.version}
+    arrays |= {"shadowlab_version": __version__, "frame_format": FORMAT_VERSION}
     (np.savez_compressed if compress else np.savez)(path, **arrays)

@@ -3,6 +3,7 @@
 import json
 import math
 import time
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from . import _store_file
 from ._grid import MAX_POINTS, label
-from ._identity import Hasher, setting_texts
+from ._identity import Hasher, setting_texts, source_digest
 from ._study import Results, Study
 
 _SECONDS_BETWEEN_SAVES = 1.0
@@ -26,9 +27,11 @@ _ORIGIN = {
     "scene_hash": "another scene",
     "mask_hash": "another mask",
     "shadowlab_version": "another shadowlab version",
+    "source_digest": "a shadowlab built from other sources",
     "device": "another kind of device",
     "driver": "another driver",
 }
+_OF_THE_RELEASE = ("shadowlab_version", "source_digest")
 _Labels = NDArray[Any]
 
 
@@ -39,6 +42,8 @@ class Store:
         self._path, self._study = path, study
         self._attributes, self._definitions = _describe(study)
         self._save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
+        # Those of the study's attributes that were different when the results were measured.
+        self.earlier_attributes: dict[str, Any] = {}
 
     @contextmanager
     def filling(self, results: Results) -> Iterator[None]:
@@ -78,6 +83,26 @@ class Store:
             values[:] = self._values[metric][self._place].reshape(values.shape)
             missing[:] = self._missing[metric][self._place].reshape(values.shape)[..., 0]
         self._missing_in_file = np.count_nonzero(results.missing)
+        if stored is not None and self._is_from_another_release(stored):
+            self._allow_only_reading(stored)
+
+    def _is_from_another_release(self, stored: xarray.Dataset) -> bool:
+        return bool(
+            stored.attrs["shadowlab_version"] != self._study.attributes()["shadowlab_version"]
+        )
+
+    def _allow_only_reading(self, stored: xarray.Dataset) -> None:
+        if self._missing_in_file:
+            self._compare(stored, _ORIGIN)
+        self.earlier_attributes = {
+            name: stored.attrs[name] for name in self._study.attributes() if name in stored.attrs
+        }
+        version = stored.attrs["shadowlab_version"]
+        warnings.warn(
+            f"these results are from {self._path}, as shadowlab {version} measured them. "
+            "To measure them again, give store= another file",
+            stacklevel=7,
+        )
 
     def _merge(self, stored: xarray.Dataset, wanted: dict[str, _Labels]) -> None:
         self._check(stored, wanted)
@@ -123,17 +148,24 @@ class Store:
             self._refuse(f"other dimensions: {list(stored.coords)}, not {list(wanted)}")
         # A dict of scenes has its lights among the definitions.
         names = _ORIGIN if "scene" in wanted else _ORIGIN | {"light": "another light"}
-        for name, difference in names.items():
-            if stored.attrs[name] != self._attributes[name]:
-                self._refuse(
-                    f"{difference}: its {name} is {stored.attrs[name]}, "
-                    f"not {self._attributes[name]}"
-                )
+        if self._is_from_another_release(stored):
+            names = {name: text for name, text in names.items() if name not in _OF_THE_RELEASE}
+        if "processor" in stored.attrs.keys() & self._study.attributes():
+            names = names | {"processor": "times from another processor"}
+        self._compare(stored, names)
         was, now = (json.loads(a["fixed_settings"]) for a in (stored.attrs, self._attributes))
         for name in sorted(was | now):
             if was.get(name) != now.get(name):
                 self._refuse(
                     f"other fixed settings: its {name} is {was.get(name)}, not {now.get(name)}"
+                )
+
+    def _compare(self, stored: xarray.Dataset, differences: Mapping[str, str]) -> None:
+        for name, difference in differences.items():
+            if stored.attrs[name] != self._attributes[name]:
+                self._refuse(
+                    f"{difference}: its {name} is {stored.attrs[name]}, "
+                    f"not {self._attributes[name]}"
                 )
 
     def _merge_definitions(self, stored: dict[str, Any], known: dict[str, _Labels]) -> None:
@@ -189,6 +221,7 @@ def _describe(study: Study) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     return study.attributes() | {
         "scene_hash": "in definitions" if "scene" in definitions else hashed(study.scenes[0]),
         "mask_hash": hashed(study.mask),
+        "source_digest": source_digest(),
         "fixed_settings": json.dumps(setting_texts(study.grid.fixed)),
     }, definitions
 

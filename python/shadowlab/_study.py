@@ -95,6 +95,10 @@ class Study:
         for plan in self.plans:
             plan.check_lights()
 
+    @property
+    def is_timed(self) -> bool:
+        return any(name.startswith("time") for name in self.metrics)
+
     def arguments(self) -> dict[str, Any]:
         """Return what makes the same study again, apart from the device. It can be pickled."""
         return {
@@ -153,6 +157,8 @@ class Study:
             name: value if type(value) in (int, float) else label(value)
             for name, value in self.grid.fixed.items()
         }
+        if self.is_timed and self.device.processor:
+            fixed["processor"] = self.device.processor
         return fixed | {
             "light": self.plans[0].light,
             "device": self.device.name,

@@ -12,6 +12,7 @@ from typing import Any
 
 from . import _core, device
 from ._checks import Floats
+from ._identity import source_digest
 from ._pieces import Piece
 from ._study import Study
 from ._version import __version__
@@ -37,6 +38,11 @@ _planning = threading.Lock()
 _this_thread = threading.local()
 
 
+def build() -> str:
+    """Return what must be the same in the caller and in every worker."""
+    return f"{__version__}+{source_digest()}"
+
+
 def chosen_device(version: str, choice: DeviceChoice) -> Device:
     _check_version(version)
     return device.choose(choice)
@@ -54,16 +60,22 @@ def measure(
             return None
         own = _own_device(recipe)
         if own.index not in recipe.studies:
-            recipe.studies[own.index] = Study(device=own, **recipe.arguments)
+            study = Study(device=own, **recipe.arguments)
+            if study.is_timed and own.processor != recipe.like.processor:
+                raise DeviceError(
+                    f"this sweep is timed on {recipe.like.processor}, but a worker on "
+                    f"{socket.gethostname()} has {own.processor}. Their times are never mixed"
+                )
+            recipe.studies[own.index] = study
     start = time.monotonic()
     values = recipe.studies[own.index].measure(piece.scene, piece.points, metrics=piece.metrics)
     return values, time.monotonic() - start
 
 
 def _check_version(version: str) -> None:
-    if version != __version__:
+    if version != build():
         raise RuntimeError(
-            f"a worker on {socket.gethostname()} has shadowlab {__version__}, not {version}, and "
+            f"a worker on {socket.gethostname()} has shadowlab {build()}, not {version}, and "
             "results of two versions are never mixed"
         )
 

@@ -17,7 +17,6 @@ from . import _worker
 from ._checks import Floats
 from ._pieces import Piece, Pieces
 from ._study import Results, Study
-from ._version import __version__
 from .device import DeviceChoice, RemoteDevice
 
 # So that no worker idles while its last result travels.
@@ -40,7 +39,9 @@ class Workers:
 
     def device(self) -> RemoteDevice:
         """Ask a worker what to run on, since this machine may have another device, or none."""
-        chosen = self._executor.submit(_worker.chosen_device, __version__, self._choice).result()
+        chosen = self._executor.submit(
+            _worker.chosen_device, _worker.build(), self._choice
+        ).result()
         return RemoteDevice(**asdict(chosen))
 
     def _count(self) -> int:
@@ -57,7 +58,7 @@ class Workers:
         recipe = _worker.Recipe(study.arguments(), self._choice, study.device)
 
         def submit(piece: Piece, source: Path | bytes | None) -> None:
-            future = self._executor.submit(_worker.measure, __version__, token, source, piece)
+            future = self._executor.submit(_worker.measure, _worker.build(), token, source, piece)
             running[future] = piece
 
         with self._offering(token, recipe) as path:

@@ -2,9 +2,11 @@
 
 import atexit
 import os
+import re
 import threading
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -24,6 +26,7 @@ class Device:
     version: str
     is_gpu: bool
     max_texture_size: int
+    processor: str = ""  # What a CPU driver runs on, which its name does not say.
 
     @property
     def kind(self) -> str:
@@ -59,9 +62,17 @@ def engine(index: int) -> _core.Engine:
 def opened(index: int) -> Device | str:
     """Return the device, or why it does not work."""
     try:
-        return Device(index, **engine(index).info())
+        info = engine(index).info()
     except DeviceError as error:
         return str(error)
+    return Device(index, **info, processor="" if info["is_gpu"] else _processor())
+
+
+def _processor() -> str:
+    models = re.findall(
+        r"^(?:model name|CPU part)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M
+    )
+    return f"{len(os.sched_getaffinity(0))} cores of {', '.join(sorted(set(models)))}"
 
 
 def devices() -> list[Device]:

@@ -69,7 +69,8 @@ def sweep(
         if store is None and workers is None:
             _measure_at_once(study, values, bar, dataset)
         else:
-            _measure_in_pieces(study, Results(values), bar, store, workers)
+            earlier = _measure_in_pieces(study, Results(values), bar, store, workers)
+            dataset().attrs |= earlier
     study.warn_if_empty(values)
     return dataset()
 
@@ -94,7 +95,8 @@ def _measure_in_pieces(
     bar: ProgressBar,
     path: str | os.PathLike[str] | None,
     workers: "Workers | None",
-) -> None:
+) -> dict[str, Any]:
+    """Return the attributes that differ because the results are another release's."""
     from ._store import Store
 
     store = None if path is None else Store(Path(path).expanduser().resolve(), study)
@@ -121,3 +123,4 @@ def _measure_in_pieces(
                 values = study.measure(piece.scene, piece.points, bar.show, piece.metrics)
                 pieces.took(piece, time.monotonic() - start)
                 record(piece, values)
+    return store.earlier_attributes if store else {}
