@@ -82,3 +82,16 @@ def test_unaligned_arrays():
     mesh = sl.Mesh(unaligned(VERTICES), unaligned(FACES))
     assert_array_equal(mesh.vertices, VERTICES)
     assert_array_equal(mesh.faces, FACES)
+
+
+@pytest.mark.parametrize("dtype", ["<i4", ">i4", "<u4", "<i8", "<u8", "<i2", "u1"])
+def test_faces_are_read_from_any_layout_in_memory(dtype):
+    vertices, faces = np.random.default_rng(0).random((9, 3)), np.arange(9).reshape(3, 3)
+    records = np.zeros(3, [("size", "u1"), ("corners", dtype, 3)])
+    records["corners"] = faces
+    unaligned = records["corners"]
+    for view in (unaligned, unaligned[::-1], unaligned[:, ::-1], unaligned.T):
+        np.testing.assert_array_equal(sl.Mesh(vertices, view).faces, view)
+    unaligned[1, 2] = wrong = -1 if "i" in dtype else 9
+    with pytest.raises(ValueError, match=f"the index {wrong}, out of range"):
+        sl.Mesh(vertices, unaligned)

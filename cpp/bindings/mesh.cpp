@@ -26,14 +26,16 @@ Transform read_transform(const Rows<double>& matrix) {
   return Transform(result);
 }
 
+// Each row's items must be adjacent.
 template <class Index>
-py::tuple placed_faces(const Rows<Index>& given, py::ssize_t vertex_count,
+py::tuple placed_faces(const py::array_t<Index, 0>& given, py::ssize_t vertex_count,
                        const std::optional<Transform>& transform) {
   Rows<std::uint32_t> faces({given.shape(0), given.shape(1)});
   Rows<bool> used(vertex_count);
   std::fill_n(used.mutable_data(), vertex_count, false);
-  const Fault fault = copy_faces(items(given), transform && transform->mirrors(),
-                                 writable_items(faces), writable_items(used));
+  const Fault fault = copy_faces<Index>(static_cast<const std::byte*>(given.py::array::data()),
+                                        given.strides(0), transform && transform->mirrors(),
+                                        writable_items(faces), writable_items(used));
   return py::make_tuple(faces, used, fault);
 }
 
@@ -62,6 +64,7 @@ void bind_mesh(py::module_& module) {
   module.def("find_unbounded",
              [](const Rows<double>& values) { return find_unbounded(items(values)); });
   module.def("placed_faces", &placed_faces<std::uint32_t>);
+  module.def("placed_faces", &placed_faces<std::int32_t>);
   module.def("placed_faces", &placed_faces<std::int64_t>);
   module.def("placed_vertices", &placed_vertices<float>);
   module.def("placed_vertices", &placed_vertices<double>);

@@ -2,6 +2,7 @@
 // Stored sweeps know a scene by the bits of the results, so the order of every sum is fixed.
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <span>
 
@@ -38,12 +39,15 @@ class Transform {
 void normalize(std::span<double> coordinates);
 
 // Copies triangles and marks their vertices in `used`, up to an index that lies outside it.
+// The given rows lie `stride` bytes apart, and as in a PLY file they need not be aligned.
 template <class Index>
-Fault copy_faces(std::span<const Index> given, bool reverse, std::span<std::uint32_t> faces,
-                 std::span<bool> used) {
-  for (std::size_t first = 0; first < given.size(); first += 3) {
+Fault copy_faces(const std::byte* given, std::ptrdiff_t stride, bool reverse,
+                 std::span<std::uint32_t> faces, std::span<bool> used) {
+  for (std::size_t first = 0; first < faces.size(); first += 3) {
+    std::array<Index, 3> row;
+    std::memcpy(row.data(), given + static_cast<std::ptrdiff_t>(first / 3) * stride, sizeof(row));
     // A negative index becomes a huge one. One test for all three is much faster than one each.
-    const std::size_t a = given[first], b = given[first + 1], c = given[first + 2];
+    const std::size_t a = row[0], b = row[1], c = row[2];
     const std::size_t highest = std::max({a, b, c});
     if (highest >= used.size()) return first + (a == highest ? 0 : b == highest ? 1 : 2);
     used[a] = used[b] = used[c] = true;

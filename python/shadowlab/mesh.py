@@ -116,7 +116,7 @@ class Mesh(Frozen):
         double_sided: bool = False,
         name: str = "",
     ) -> None:
-        given = _packed(_checks.numeric("vertices", vertices, (None, 3)), np.float32, np.float64)
+        given = _packed(_checks.numeric("vertices", vertices, (None, 3)))
         count = len(given)
         placement = None if transform is None else _checked_transform(transform)
         indices, used = _placed_faces(faces, count, placement)
@@ -187,9 +187,9 @@ def decode_cutouts(meshes: Iterable[Mesh]) -> None:
             read()
 
 
-def _packed(array: NDArray[Any], narrow: type, wide: type) -> NDArray[Any]:
+def _packed(array: NDArray[Any]) -> NDArray[Any]:
     """Return the array as one of the two types that the core reads, uncopied if it already is."""
-    dtype = narrow if np.can_cast(array.dtype, narrow) else wide
+    dtype = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
     return np.ascontiguousarray(array, dtype) if array.flags.aligned else array.astype(dtype, "C")
 
 
@@ -203,9 +203,10 @@ def _placed_faces(
     if given.dtype.kind not in "iu":
         raise TypeError(f"faces must hold integers, not {given.dtype}")
     check_triangle_count(len(given))
-    indices, used, fault = _core.placed_faces(
-        _packed(given, np.uint32, np.int64), vertex_count, placement
-    )
+    readable = given
+    if given.dtype not in (np.uint32, np.int32, np.int64) or given.strides[1] != given.itemsize:
+        readable = given.astype(np.uint32 if np.can_cast(given.dtype, np.uint32) else np.int64, "C")
+    indices, used, fault = _core.placed_faces(readable, vertex_count, placement)
     if fault is not None:
         raise ValueError(
             f"faces has the index {given.flat[fault]}, out of range for {vertex_count} vertices"

@@ -62,16 +62,11 @@ def read(path: Path, folder: Folder, world_from_file: Floats | None) -> Contents
         raise ValueError("vertices need the properties x, y and z, and faces need vertex_indices")
     if polygons.sizes.min() < 3:
         raise ValueError(f"face {polygons.sizes.argmin()} has fewer than 3 vertices")
-    corners = polygons.values
-    for index in (corners.min(), corners.max()):
-        if not 0 <= index < len(positions):
-            raise ValueError(
-                f"a face has the index {index:.0f}, out of range for {len(positions)} vertices"
-            )
-    faces = corners.astype(np.uint32).ravel()
-    if corners.dtype.kind == "f" and (faces != corners.ravel()).any():
-        raise ValueError("a face has an index that is not a whole number")
-    if polygons.sizes.max() > 3:
+    faces = polygons.values
+    # Mesh checks triangles of integers itself, in one pass.
+    if faces.dtype.kind == "f" or faces.size > 3 * len(polygons.sizes):
+        faces = _checked_corners(faces, len(positions))
+    if faces.size > 3 * len(polygons.sizes):
         positions = _checks.floats("vertices", positions, (None, 3))
         faces = faces[triangulate(positions, faces, polygons.sizes)]
     normals = _vectors(vertex, "nx", "ny", "nz")
@@ -80,6 +75,18 @@ def read(path: Path, folder: Folder, world_from_file: Floats | None) -> Contents
     return Contents(
         [Mesh(positions, faces.reshape(-1, 3), normals, transform=world_from_file, name=path.stem)]
     )
+
+
+def _checked_corners(given: NDArray[Any], vertex_count: int) -> Indices:
+    for index in (given.min(), given.max()):
+        if not 0 <= index < vertex_count:
+            raise ValueError(
+                f"a face has the index {index:.0f}, out of range for {vertex_count} vertices"
+            )
+    corners = given.astype(np.uint32).ravel()
+    if given.dtype.kind == "f" and (corners != given.ravel()).any():
+        raise ValueError("a face has an index that is not a whole number")
+    return corners
 
 
 def _vectors(table: dict[str, Column], *names: str) -> Floats | None:
