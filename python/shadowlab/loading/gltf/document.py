@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
-import numpy as np
-
 from ..folder import Folder
 
 Json = dict[str, Any]
@@ -56,7 +54,7 @@ class Document:
     """A parsed file. Buffers are read when first needed."""
 
     def __init__(self, path: Path, folder: Folder) -> None:
-        text, self._binary_chunk = _chunks(_contents(path))
+        text, self._binary_chunk = _chunks(memoryview(path.read_bytes()))
         try:
             self.json: Json = json.loads(bytes(text), parse_float=_number)
         except ValueError as error:
@@ -91,7 +89,7 @@ class Document:
         """Return the bytes of a data URI or of a file beside this one."""
         source = uri if uri[:5].lower() == "data:" else self._folder.find(unquote(uri), role)
         if source not in self._resources:
-            data = _contents(source) if isinstance(source, Path) else _embedded(source, role)
+            data = source.read_bytes() if isinstance(source, Path) else _embedded(source, role)
             self._resources[source] = memoryview(data)
         return self._resources[source]
 
@@ -155,11 +153,6 @@ class Document:
                 f"buffer view {index} holds truncated or damaged meshopt data: {error}"
             ) from error
         return memoryview(rows.tobytes())
-
-
-def _contents(path: Path) -> memoryview:
-    """numpy asks for huge pages, and faulting in small ones takes longer than the read."""
-    return np.fromfile(path, np.uint8).data
 
 
 def _number(text: str) -> float:
