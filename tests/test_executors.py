@@ -171,14 +171,18 @@ def test_a_worker_with_another_kind_of_device_is_refused(monkeypatch, tmp_path, 
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("__version__", "0.0.1"), ("source_digest", lambda: "0.0.1")]
+    ("name", "value", "match"),
+    [
+        ("__version__", "0.0.1", r"shadowlab 0\.0\.1"),
+        ("source_digest", lambda: "other", r"has shadowlab \S+\+other,"),
+    ],
 )
-def test_a_worker_with_another_build_is_refused(monkeypatch, name, value):
+def test_a_worker_with_another_build_is_refused(monkeypatch, name, value, match):
     with (
         ThreadPoolExecutor(
             1, initializer=monkeypatch.setattr, initargs=(_worker, name, value)
         ) as pool,
-        pytest.raises(RuntimeError, match=r"has shadowlab \S*0\.0\.1"),
+        pytest.raises(RuntimeError, match=match),
     ):
         quick_sweep(executor=pool)
 

@@ -17,8 +17,8 @@ def lamp_lit():
 CASES = {
     "cascades": (small_courtyard, {"fit": "sphere"}),
     "cut-outs": (lambda: sl.scenes.foliage((240, 160)), {"fit": "receivers", "cascades": 2}),
-    # At 128, one texel of a leaf near the camera is 2% of the aliasing.
-    "warp": (small_courtyard, {"warp": "lispsm", "cascades": 1, "resolution": 512}),
+    "warp": (small_courtyard, {"warp": "lispsm", "cascades": 1}),
+    "fine warp": (small_courtyard, {"warp": "lispsm", "cascades": 1, "resolution": 512}),
     "pancake": (small_courtyard, {"fit": "receivers", "pancake": True, "cull": "front"}),
     "point light": (lamp_lit, {"cull": "back"}),
 }
@@ -38,7 +38,8 @@ def test_other_rasterisers_draw_the_hardwares_maps(case, rasteriser):
     # Hardware clips triangles at the map's edge and snaps them again, which moves a few edges.
     assert (np.abs(found - expected) > 1e-3).mean() < 0.002
     assert np.median(np.abs(found - expected)[expected < 1]) < 2e-5
-    for name in SPLIT:
+    # Under the coarse warp, one texel of a leaf near the camera is 2% of the aliasing.
+    for name in set(SPLIT) - ({"aliasing"} if case == "warp" else set()):
         assert fast.metrics[name] == pytest.approx(plain.metrics[name], abs=5e-4)
 
 

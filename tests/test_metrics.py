@@ -226,3 +226,11 @@ def test_selected_metrics_are_those_asked_for_one_by_one():
     assert list(together.select(names).items()) == [(name, apart[name]) for name in names]
     with pytest.raises(ValueError, match="acnee"):
         together.select(["acnee"])
+
+
+def test_the_warning_of_no_scored_pixel_cites_the_callers_line():
+    scene = on_ground(light=sl.DirectionalLight((0, 1, 0)))
+    for read in (lambda metrics: metrics["acne"], lambda metrics: metrics.select("acne")):
+        with pytest.warns(UserWarning, match="no pixel is scored") as caught:
+            read(sl.render(scene).metrics)
+        assert caught[0].filename == __file__

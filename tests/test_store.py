@@ -395,9 +395,13 @@ def test_the_first_format_still_opens(path):
     assert stored.map_bytes.sel(scene="cube", filter="pcf").values.tolist() == [4096, 16384]
     assert stored.map_bytes_missing.values.tolist() == [[[False, False], [False, True]]]
     assert json.loads(stored.fixed_settings) == {"fit": "scene"}
+    device = sl.device.choose()
+    rewrite(path, device=device.name, driver=device.version)
+    axes = {"filter": ["pcf"], "resolution": [32]}
+    assert_refused(path, "another scene named 'cube'", {"cube": tiny()}, **axes)
 
 
-def sweep_of_every_kind_of_axis(store):
+def sweep_of_every_kind_of_axis(store, depth_bias=(None, 1)):
     roof = sl.Mesh([(-1, 1, -1), (0, 1, 1), (1, 1, -1)], [(0, 1, 2)])
     floor = sl.Mesh([(-8, 0, -8), (0, 0, 8), (8, 0, -8)], [(0, 1, 2)])
     view = sl.Camera((0, 3, 4), (0, 0, 0), size=(24, 16))
@@ -412,7 +416,7 @@ def sweep_of_every_kind_of_axis(store):
         case={"one": {"cascades": 1}, "two": {"splits": (0.5,)}},
         filter=["pcf", own],
         reversed_z=[False, True],
-        depth_bias=[None, 1],
+        depth_bias=depth_bias,
         fit="sphere",
         resolution=16,
     )
@@ -427,3 +431,7 @@ def test_the_first_format_is_still_read_by_the_call_that_made_it(path):
         study = sweep_of_every_kind_of_axis(path)
     assert_equal(study, stored)
     assert study.map_bytes.sel(case="two").values.ravel().tolist() == [1024] * 16
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match="another shadowlab version"):
+        sweep_of_every_kind_of_axis(path, depth_bias=(None, 1, 2))
+    assert path.read_bytes() == before

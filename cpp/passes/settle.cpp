@@ -21,7 +21,7 @@ Settled settle(Device& device, const Lookup& widest, const Lookup* shifted_ideal
                                                 {"CONTACT_LOSS", 1},
                                                 {"SQUARES", 1}},
                                                kMaxMapsPerLight));
-  Settled settled{{}, {PointData(device, widest.points->count, GL_R32UI)}, {}};
+  Settled settled{{PointData(device, widest.points->count, GL_R32UI)}, {}};
   program->bind("u_truth", *truth.texture);
   program->bind_image("u_result", *settled.rest.entries.texture, GL_WRITE_ONLY);
   if (shifted_ideal != nullptr) {

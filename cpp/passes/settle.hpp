@@ -5,7 +5,7 @@
 
 namespace shadowlab {
 
-struct Settled : Identified {
+struct Settled {
   PointList rest;
   std::vector<Sums> sums;  // Of the settled points: one for each map, or one for all.
 

@@ -23,8 +23,6 @@ struct Points : Identified {
   Array<std::uint8_t> settled;
   // Where the points of each tile of the image begin, and lastly their count.
   std::vector<std::uint32_t> tile_starts;
-  std::size_t surface_count = 0;
-  std::size_t terminator_count = 0;
   bool from_camera = true;
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(list, settled, tile_starts); }

@@ -15,22 +15,11 @@ bool names(const Resolved& resolved, std::string_view name) {
   return resolved.named[find_setting(name).value()];  // NOLINT(bugprone-unchecked-optional-access)
 }
 
-bool names_any(const Resolved& resolved, Role role) {
+template <class Predicate>
+bool names_any(const Resolved& resolved, const Predicate& is_wanted) {
   const auto& table = setting_table();
   for (std::size_t index = 0; index < table.size(); ++index) {
-    if (resolved.named[index] && table[index].role == role) return true;
-  }
-  return false;
-}
-
-// A bias that the filter cannot use does not count, or the filter would be left with none at all.
-bool has_own_bias(Resolved& resolved, const Light& light) {
-  resolved.settings.test.automatic = false;  // Biases apply only then.
-  const auto& table = setting_table();
-  for (std::size_t index = 0; index < table.size(); ++index) {
-    if (resolved.named[index] && table[index].role == Role::bias &&
-        table[index].applies(resolved.settings, light))
-      return true;
+    if (resolved.named[index] && is_wanted(table[index])) return true;
   }
   return false;
 }
@@ -84,9 +73,11 @@ void resolve_cascades(Resolved& resolved) {
   }
   const bool selects_otherwise =
       names(resolved, "cascade_select") && layout.cascade_select != CascadeSelect::map;
+  const bool names_division =
+      names_any(resolved, [](const Setting& setting) { return setting.role == Role::division; });
   layout.follows_edges = layout.fit == Fit::automatic && layout.cascades > 1 &&
-                         layout.technique == Technique::map &&
-                         !names_any(resolved, Role::division) && !selects_otherwise &&
+                         layout.technique == Technique::map && !names_division &&
+                         !selects_otherwise &&
                          resolved.settings.filter->footprint <= kWidestFootprintToFollowEdges;
   if (layout.follows_edges) layout.cascade_select = CascadeSelect::map;
 }
@@ -184,7 +175,11 @@ Resolved resolve(const Layers& layers, const Scene& scene, const Light& light,
     settings.filter_name = "pcf";
   const bool soft = settings.place.light_size ? *settings.place.light_size > 0 : light.is_soft();
   settings.filter = configure(settings.filter_name, parameters, soft);
-  settings.test.automatic = !has_own_bias(resolved, light);
+  // A bias that the filter cannot use does not count, or the filter would be left with none at all.
+  settings.test.automatic = false;  // Biases apply only then.
+  settings.test.automatic = !names_any(resolved, [&](const Setting& setting) {
+    return setting.role == Role::bias && setting.applies(settings, light);
+  });
   if (conditions::is_fitted(settings, light)) {
     resolve_cascades(resolved);
     check_sun(settings, scene.camera);

@@ -66,24 +66,23 @@ class Evaluator {
   [[nodiscard]] const Settings& settings(std::size_t position) const {
     return plan_.points.at(evaluation_.points[position]);
   }
+  [[nodiscard]] bool is_in_mask(std::size_t pixel) const {
+    return !mask_ || mask_->pixels[pixel] != 0;
+  }
   [[nodiscard]] bool is_scored(const Point& point) const {
-    return point.scored && (!mask_ || mask_->pixels[point.pixel] != 0);
+    return point.scored && is_in_mask(point.pixel);
   }
   [[nodiscard]] int only_map(std::size_t part) const {
     return evaluation_.maps == 0 ? -1 : static_cast<int>(part);
   }
 
   double terminator() {
-    const Points& points = pipeline_.points();
-    if (!mask_)
-      return static_cast<double>(points.terminator_count) /
-             static_cast<double>(points.surface_count);
-    double surfaces = 0;
     const Array<Receiver>& pixels = pipeline_.receivers().pixels;
+    double surfaces = 0;
     for (std::size_t i = 0; i < pixels.size(); ++i)
-      surfaces += static_cast<double>(mask_->pixels[i] != 0 && pixels[i].is_surface());
-    const auto unscored = std::ranges::count_if(points.list, [&](const Point& point) {
-      return !point.scored && mask_->pixels[point.pixel] != 0;
+      surfaces += static_cast<double>(pixels[i].is_surface() && is_in_mask(i));
+    const auto unscored = std::ranges::count_if(pipeline_.points().list, [&](const Point& point) {
+      return !point.scored && is_in_mask(point.pixel);
     });
     return static_cast<double>(unscored) / surfaces;
   }

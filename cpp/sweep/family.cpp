@@ -68,7 +68,7 @@ Held<Settled> Family::settle(Pipeline& pipeline, const Needs& needs, const Mask*
                           static_cast<int>(most_blocks),
                           parts,
                           can_settle_technique(*pipeline.layout(widest_->layout)),
-                          needs.ideal || needs.aliasing};
+                          needs.ideal_image()};
   if (!settling.technique && !settling.ideal) return nullptr;
   return pipeline.settled(*widest_, offsets, needs, mask, settling);
 }

@@ -247,7 +247,7 @@ Reference Pipeline::reference(const Settings& settings, const Needs& needs, cons
   reference.contacts = needs.contacts;
   reference.squares = needs.squares;
   if (needs.aliasing) reference.shifted_ideal = ideal(settings, kAliasingShift, offsets, list);
-  if (needs.ideal || needs.aliasing) reference.ideal = ideal(settings, dvec2(0), offsets, list);
+  if (needs.ideal_image()) reference.ideal = ideal(settings, dvec2(0), offsets, list);
   return reference;
 }
 

@@ -65,6 +65,7 @@ struct Needs {
   bool texels = false, timing = false, truth = false, terminator = false;
 
   [[nodiscard]] bool sums() const { return errors || aliasing; }
+  [[nodiscard]] bool ideal_image() const { return ideal || aliasing; }
 };
 
 // Amounts of normal bias, to use together in place of the settings' own.

@@ -77,33 +77,21 @@ Points gather_points(const Scene& scene, const Light& light, const Receivers& re
   Points points;
   Array<std::uint8_t>& kinds = points.settled = Array<std::uint8_t>(receivers.pixels.size());
   points.tile_starts.assign(tiles.count() + 1, 0);
-  std::atomic<std::size_t> surface_count = 0;
-  std::atomic<std::size_t> terminator_count = 0;
-  parallel_ranges(tiles.count(), 256, [&](std::size_t first, std::size_t last) {
-    std::size_t surfaces = 0;
-    std::size_t terminators = 0;
-    for (std::size_t tile = first; tile < last; ++tile) {
-      tiles.each_pixel(tile, [&](int x, int y, std::uint32_t pixel) {
-        const Receiver& receiver = receivers.pixels[pixel];
-        Kind kind = kUnshadowed;
-        if (receiver.is_surface()) {
-          const dvec3 to_light = light.is_sun() ? -light.basis.forward
-                                                : light.direction_from(receivers.position(x, y));
-          kind = classify(light, to_light, receiver.normal, receiver.shading_normal);
-          if (kind != kFacingAway && !scene.geometry->mesh(receiver.triangle).receives)
-            kind = kUnshadowed;
-          ++surfaces;
-        }
-        kinds[pixel] = kind;
-        terminators += static_cast<int>(kind == kTerminator);
-        points.tile_starts[tile + 1] += static_cast<int>(kind >= kScored);
-      });
-    }
-    surface_count += surfaces;
-    terminator_count += terminators;
+  parallel_for(tiles.count(), 256, [&](std::size_t tile) {
+    tiles.each_pixel(tile, [&](int x, int y, std::uint32_t pixel) {
+      const Receiver& receiver = receivers.pixels[pixel];
+      Kind kind = kUnshadowed;
+      if (receiver.is_surface()) {
+        const dvec3 to_light =
+            light.is_sun() ? -light.basis.forward : light.direction_from(receivers.position(x, y));
+        kind = classify(light, to_light, receiver.normal, receiver.shading_normal);
+        if (kind != kFacingAway && !scene.geometry->mesh(receiver.triangle).receives)
+          kind = kUnshadowed;
+      }
+      kinds[pixel] = kind;
+      points.tile_starts[tile + 1] += static_cast<int>(kind >= kScored);
+    });
   });
-  points.surface_count = surface_count;
-  points.terminator_count = terminator_count;
 
   std::partial_sum(points.tile_starts.begin(), points.tile_starts.end(),
                    points.tile_starts.begin());

@@ -87,9 +87,7 @@ class Store:
             self._allow_only_reading(stored)
 
     def _is_from_another_release(self, stored: xarray.Dataset) -> bool:
-        return bool(
-            stored.attrs["shadowlab_version"] != self._study.attributes()["shadowlab_version"]
-        )
+        return bool(stored.attrs["shadowlab_version"] != self._attributes["shadowlab_version"])
 
     def _allow_only_reading(self, stored: xarray.Dataset) -> None:
         if self._missing_in_file:
@@ -150,7 +148,7 @@ class Store:
         names = _ORIGIN if "scene" in wanted else _ORIGIN | {"light": "another light"}
         if self._is_from_another_release(stored):
             names = {name: text for name, text in names.items() if name not in _OF_THE_RELEASE}
-        if "processor" in stored.attrs.keys() & self._study.attributes():
+        if "processor" in stored.attrs.keys() & self._attributes:
             names = names | {"processor": "times from another processor"}
         self._compare(stored, names)
         was, now = (json.loads(a["fixed_settings"]) for a in (stored.attrs, self._attributes))

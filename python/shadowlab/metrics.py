@@ -93,9 +93,9 @@ class Metrics(Mapping[str, float]):
     def __getitem__(self, name: str) -> float:
         if name not in self:
             raise KeyError(unknown("metric", name, [*METRICS, *OUTER_METRICS]))
-        if name not in self._values:
-            self.select(_measured_with(name))
-        return self._values[name]
+        if name in METRICS and name not in self._values:
+            self._values |= measure(self._frame._plan, _measured_with(name))
+        return self.select(name)[name]
 
     def select(self, names: str | Sequence[str] | None = None) -> dict[str, float]:
         """Return these metrics, or the default ones. That is quicker than asking for each."""
@@ -104,10 +104,10 @@ class Metrics(Mapping[str, float]):
         missing = [name for name in names if name not in values]
         if in_core := [name for name in missing if name in METRICS]:
             values |= measure(plan, in_core)
-        if "flip" in missing:
+        if "flip" in missing:  # This frame may already hold the images.
             values["flip"] = flip_of_frame(self._frame, None)
-        if "shimmer" in missing:
-            values["shimmer"] = shimmer(plan, _ONLY_POINT, None, None).item()
+        for name in set(names) - values.keys():
+            values[name] = OUTER_METRICS[name](plan, _ONLY_POINT, None, None).item()
         return {name: values[name] for name in names}
 
     def __contains__(self, name: object) -> bool:

@@ -3,7 +3,7 @@
 
 layout(binding = 2) uniform sampler2DArray u_depth;
 uniform float u_depth_sign;
-uniform float u_ideal_kernel;
+uniform float u_allowed_reach, u_ideal_kernel;
 uniform float u_plane_bias, u_adaptive_bias;
 uniform vec2 u_depth_step;  // The storage's rounding: a constant, and a factor of depth.
 

@@ -10,7 +10,6 @@
 #include "compare.glsl"
 #include "prefiltered.glsl"
 
-uniform float u_allowed_reach;
 uniform float u_light_size;  // The tangent of a sun's angular radius, or else the light's radius.
 
 vec2 penumbra(float distance_to_blocker) {

@@ -20,7 +20,6 @@ layout(binding = 3) uniform sampler2DArray u_shifted_depth;
 layout(binding = 0) writeonly uniform uimage2DArray u_result;
 uniform vec2 u_aliasing_shift;
 uniform vec2 u_biases[2];  // The least and the greatest.
-uniform float u_allowed_reach;
 uniform int u_most_blocks;
 
 shared uint group_list[POINTS_PER_GROUP];
